@@ -7,8 +7,8 @@ import motifmill
 
 PACKAGE = Path(motifmill.__file__).parent
 # Each may import only from those before it, and from the top-level modules, which import from none of these.
-LAYERS = ["options", "graph", "readers", "ingestion", "patterns", "census", "nulls", "local", "stats"]
-LAYERS += ["runtime", "views", "api", "cli"]
+LAYERS = ["options", "kernels", "storage", "graph", "readers", "ingestion", "patterns", "census", "orbits", "matching"]
+LAYERS += ["nulls", "stats", "analysis", "runtime", "scheduling", "views", "api", "cli"]
 
 
 def imported(file):

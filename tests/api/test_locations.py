@@ -16,7 +16,8 @@ import motifmill as mm
 import naive
 from motifmill.api import adjacency, drawing, instances, streaming
 from motifmill.cli import invoke
-from motifmill.runtime import checkpoints, ranges
+from motifmill.runtime import ranges
+from motifmill.storage import checkpoints
 
 BIFAN = 204
 

@@ -14,7 +14,8 @@ import motifmill as mm
 from motifmill.api import instances
 from motifmill.census.crowding import fewest_classes
 from motifmill.patterns.colourings import Palette
-from motifmill.runtime import census_job, checkpoints
+from motifmill.runtime import census_job
+from motifmill.storage import checkpoints
 
 CLIQUE = list(itertools.combinations(range(60), 2))
 

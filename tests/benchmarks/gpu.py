@@ -16,7 +16,7 @@ from generated import best_time, power_law
 from numba import cuda
 
 import motifmill as mm
-from motifmill.census.cuda.device import SIMULATED, require_device
+from motifmill.census.gpu.device import SIMULATED, require_device
 
 CASES = "p2p-Gnutella08:5", "p2p-Gnutella08:6", "ca-GrQc:6", "ca-GrQc:7"
 REPLICAS = 3 if SIMULATED else 200

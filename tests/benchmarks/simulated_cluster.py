@@ -15,7 +15,7 @@ import time
 import motifmill as mm
 from motifmill.census.esu import Esu
 from motifmill.runtime.census_plan import make_plan
-from motifmill.runtime.residence import Resident
+from motifmill.runtime.worker_cache import Resident
 
 WORKERS = 256
 DISPATCH = 0.003  # seconds of the client's and the scheduler's time for a task

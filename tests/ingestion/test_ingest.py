@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import motifmill as mm
-from motifmill.folder import Folder
 from motifmill.graph.store import Graph
 from motifmill.ingestion import stages
 from motifmill.options.reading import Reading
 from motifmill.readers import Rows, Source
+from motifmill.storage.folder import Folder
 
 IDS = ["7", "007", "a", "Zoë", "NA", "a very long name indeed", "720575940600000001", "b"]
 rows = st.lists(

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from motifmill.runtime import census_plan
-from motifmill.runtime.checkpoints import decode
 from motifmill.runtime.plan import cut
+from motifmill.storage.checkpoints import decode
 
 HERE = Path(__file__).parent
 JOB = {"directed": True, "size": 3, "replicas": 24, "seed": 5}

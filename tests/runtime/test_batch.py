@@ -9,9 +9,9 @@ import pytest
 import motifmill as mm
 from motifmill import cli
 from motifmill.api.job_file import JobFile
-from motifmill.folder import Folder
 from motifmill.options.batch import Batch
-from motifmill.runtime.output import open_output
+from motifmill.storage.folder import Folder
+from motifmill.storage.output import open_output
 from runtime.rig import arcs, visible, write_edges
 
 TASKS = Path(__file__).parents[2] / "tasks"

@@ -10,11 +10,11 @@ import pytest
 
 import motifmill as mm
 from motifmill import cli
-from motifmill.folder import Folder
-from motifmill.manifest import FORMAT, intact, read_manifest
 from motifmill.redaction import without_secrets
-from motifmill.runtime import locks
-from motifmill.runtime.output import open_output
+from motifmill.storage import locks
+from motifmill.storage.folder import Folder
+from motifmill.storage.manifest import FORMAT, intact, read_manifest
+from motifmill.storage.output import open_output
 from runtime.rig import FLAGS, JOB, arcs, same, visible, write_edges
 
 OLD = {"a.parquet/1": b"old", "a.parquet/2": b"old", "b.parquet": b"old", "c.csv": b"old"}

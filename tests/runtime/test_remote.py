@@ -12,9 +12,9 @@ import pytest
 from distributed import Client
 
 import motifmill as mm
-from motifmill.folder import Folder
 from motifmill.runtime import census_job
 from motifmill.runtime.pool import Pool
+from motifmill.storage.folder import Folder
 from runtime.rig import JOB, Processes, arcs, same, saved_units, split_plan, until, write_edges
 
 # Each process finds its own working folder here, as each machine finds its own disk under one path.

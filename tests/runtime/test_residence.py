@@ -3,7 +3,7 @@
 import os
 
 import motifmill as mm
-from motifmill.runtime import residence
+from motifmill.runtime import worker_cache as residence
 from runtime.rig import arcs
 
 

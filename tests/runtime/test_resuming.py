@@ -7,15 +7,17 @@ import signal
 import pytest
 
 import motifmill as mm
-from motifmill import cli, folder
+from motifmill import cli
 from motifmill.api import job
-from motifmill.runtime import census_job, census_tasks, output
+from motifmill.runtime import census_job, census_tasks
+from motifmill.storage import folder, output
 from runtime.rig import FLAGS, JOB, arcs, same, saved_units, split_plan, until, visible, write_edges
 
 KILLED = """
 import os, signal, sys
 from motifmill.cli import main
-from motifmill.runtime import census_job, checkpoints
+from motifmill.storage import checkpoints
+from motifmill.runtime import census_job
 census_job.task_seconds = lambda *_: 0.0
 save, units = checkpoints.Checkpoints.save, []
 def dying(self, part):
@@ -113,7 +115,7 @@ class _Noting:
 
 
 def test_damaged_and_doubled_checkpoints(edges, undisturbed, tmp_path, small_tasks, counted, said):
-    from motifmill.runtime.checkpoints import Checkpoints, decode
+    from motifmill.storage.checkpoints import Checkpoints, decode
 
     interrupt(edges, tmp_path, counted, workers=1)
     (parts,) = tmp_path.glob(".motifmill/parts/*")

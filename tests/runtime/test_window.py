@@ -8,8 +8,8 @@ from distributed import KilledWorker
 
 import motifmill as mm
 from motifmill.runtime import pool
-from motifmill.runtime.residence import OutOfReach
 from motifmill.runtime.window import MOST_PER_THREAD, Task, Window
+from motifmill.runtime.worker_cache import OutOfReach
 
 
 class Future(concurrent.futures.Future):

@@ -12,8 +12,8 @@ from unittest.mock import patch
 import motifmill as mm
 from motifmill.example import planted_network
 from motifmill.runtime import census_job, census_plan
-from motifmill.runtime.checkpoints import Checkpoints
 from motifmill.runtime.plan import cut
+from motifmill.storage.checkpoints import Checkpoints
 
 
 def in_thirds(counters, replicas, threads, resident):

@@ -7,7 +7,7 @@ import pytest
 
 import motifmill as mm
 import naive
-from motifmill.runtime.checkpoints import Checkpoints
+from motifmill.storage.checkpoints import Checkpoints
 from runtime.rig import same, saved_units, visible
 
 

@@ -8,9 +8,9 @@ from motifmill.api.command import command
 from motifmill.api.locating import MotifJob, require_free_memory
 from motifmill.api.result import Result
 from motifmill.api.streaming import require_room, stream_rows
-from motifmill.local.matching import Matcher
-from motifmill.local.matching.search import Search
-from motifmill.local.sharing import shared_pairs
+from motifmill.matching import Matcher
+from motifmill.matching.pairs import shared_pairs
+from motifmill.matching.search import Search
 from motifmill.options.locations import Adjacency
 
 _SECONDS_PER_PAIR = 2e-8  # of an occurrence

@@ -13,13 +13,13 @@ from motifmill.api.history import IDENTITY, History
 from motifmill.api.job_file import JobFile, NamedJob, version_of
 from motifmill.api.result import Result, open_result
 from motifmill.errors import InputError, MotifmillError
-from motifmill.folder import Folder, checksum
-from motifmill.manifest import intact, read_file, read_manifest
 from motifmill.notices import as_log, counted, duration, log
 from motifmill.options.batch import Batch
 from motifmill.redaction import without_secrets
-from motifmill.runtime.output import Output, open_output
 from motifmill.stats.table import stored
+from motifmill.storage.folder import Folder, checksum
+from motifmill.storage.manifest import intact, read_file, read_manifest
+from motifmill.storage.output import Output, open_output
 
 _OUTCOMES = dict.fromkeys(("job", "input", "status", "folder", "error"), pl.String)
 

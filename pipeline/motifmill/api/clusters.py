@@ -7,22 +7,22 @@ from motifmill.api.adjacency import motif_pairs, plan_pairs
 from motifmill.api.command import command
 from motifmill.api.locating import MotifJob
 from motifmill.api.result import Result
-from motifmill.draws import SAMPLE, stream
 from motifmill.errors import InputError
-from motifmill.folder import checksum
-from motifmill.jit import Array
-from motifmill.local.matching import Matcher
-from motifmill.local.matching.search import Search
-from motifmill.local.sharing import add_cuts
+from motifmill.kernels.jit import Array
+from motifmill.kernels.random import SAMPLE, stream
+from motifmill.matching import Matcher
+from motifmill.matching.pairs import add_cuts
+from motifmill.matching.search import Search
 from motifmill.options.locations import Clusters
+from motifmill.storage.folder import checksum
 
 
 @command(Clusters)
 def clusters(network: Any, spec: Clusters) -> Result:
     from threadpoolctl import threadpool_limits
 
-    from motifmill.local import spectral
-    from motifmill.local.matrices import symmetric
+    from motifmill.analysis import spectral
+    from motifmill.analysis.matrices import symmetric
 
     evidence = "sweep" if spec.clusters is None else "embedding"
     with MotifJob("clusters", network, spec, ["clusters", "conductance", evidence]) as job:

@@ -10,12 +10,12 @@ from motifmill.api.command import command
 from motifmill.api.report import PAGE, page_of
 from motifmill.api.result import Result, open_result
 from motifmill.errors import InputError
-from motifmill.folder import Folder, as_json, as_parquet, checksum
-from motifmill.manifest import FORMAT
 from motifmill.notices import log
 from motifmill.options.base import flag
 from motifmill.options.viewing import Compare
-from motifmill.runtime.output import open_output
+from motifmill.storage.folder import Folder, as_json, as_parquet, checksum
+from motifmill.storage.manifest import FORMAT
+from motifmill.storage.output import open_output
 from motifmill.version import __version__
 from motifmill.views.methods import listed
 from motifmill.views.profiles import correlation_table

@@ -8,18 +8,18 @@ from motifmill.api.command import command
 from motifmill.api.locating import LocatingJob
 from motifmill.api.result import Result
 from motifmill.api.streaming import stream_rows
+from motifmill.graph import triangles
 from motifmill.graph.csr import IN, OUT, arcs_of, pairs_of
-from motifmill.jit import Array
-from motifmill.local import triangles
-from motifmill.local.orbits.ranked import numbered
+from motifmill.graph.ranked import numbered
+from motifmill.kernels.jit import Array
 from motifmill.options.locations import Cores
 from motifmill.runtime.ranges import Ranges, cut_ranges
-from motifmill.runtime.residence import Resident
+from motifmill.runtime.worker_cache import Resident
 
 
 @command(Cores)
 def cores(network: Any, spec: Cores) -> Result:
-    from motifmill.local.trusses import core_numbers, dense_subgraphs
+    from motifmill.analysis.trusses import core_numbers, dense_subgraphs
 
     with LocatingJob("cores", network, spec, ["cores", "subgraphs", "members"]) as job:
         if job.finished:

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from motifmill.api.locating import MotifJob, prepared, require_free_memory
-from motifmill.draws import SAMPLE, stream
-from motifmill.jit import Array
-from motifmill.local.matching import Matcher
-from motifmill.local.matching.drawing import count_trees, draw_occurrences
+from motifmill.kernels.jit import Array
+from motifmill.kernels.random import SAMPLE, stream
+from motifmill.matching import Matcher
+from motifmill.matching.drawing import count_trees, draw_occurrences
 from motifmill.runtime.pool import Task
 from motifmill.runtime.progress import Progress
-from motifmill.runtime.residence import Resident
+from motifmill.runtime.worker_cache import Resident
 
 _WORTH_DRAWING = 3.0  # seconds of counting
 _TRIALS, _SECONDS = 1 << 19, 0.15  # of a batch

@@ -8,11 +8,11 @@ import polars as pl
 
 from motifmill.api.result import Result, open_result
 from motifmill.errors import InputError
-from motifmill.folder import Folder, as_parquet
-from motifmill.manifest import FORMAT, Manifest, read_table
 from motifmill.notices import log
-from motifmill.runtime.output import Output
 from motifmill.stats.table import stored, wide
+from motifmill.storage.folder import Folder, as_parquet
+from motifmill.storage.manifest import FORMAT, Manifest, read_table
+from motifmill.storage.output import Output
 from motifmill.version import __version__
 
 IDENTITY: dict[str, Any] = {"command": "batch", "graph": None, "options": {}}

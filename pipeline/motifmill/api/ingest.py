@@ -3,8 +3,8 @@ from typing import Any
 from motifmill.api.command import command
 from motifmill.api.job import Job
 from motifmill.graph.store import Graph
-from motifmill.manifest import read_file
 from motifmill.options.census import Ingest, OnGraph
+from motifmill.storage.manifest import read_file
 
 
 @command(Ingest)

@@ -11,14 +11,14 @@ from motifmill.api.drawing import draw_sample
 from motifmill.api.locating import MotifJob
 from motifmill.api.result import Result
 from motifmill.api.streaming import StreamedTable, require_room, stream_rows
-from motifmill.draws import SAMPLE, stream
-from motifmill.folder import as_parquet
-from motifmill.jit import Array
-from motifmill.local.matching import Matcher
-from motifmill.local.matching.search import Search
+from motifmill.kernels.jit import Array
+from motifmill.kernels.random import SAMPLE, stream
+from motifmill.matching import Matcher
+from motifmill.matching.search import Search
 from motifmill.options.locations import Instances
 from motifmill.runtime.plan import cut
 from motifmill.runtime.pool import Task
+from motifmill.storage.folder import as_parquet
 
 _ROWS_PER_PART = 1_000_000
 _PILOTS, _ROWS_PER_PILOT = 16, 250_000

@@ -15,23 +15,23 @@ import polars as pl
 
 from motifmill.api.result import Result
 from motifmill.errors import InputError
-from motifmill.folder import Folder, as_parquet, scratch
 from motifmill.graph.store import Graph
-from motifmill.ingestion.again import changes, source_of
 from motifmill.ingestion.stages import build_store
+from motifmill.ingestion.stored import changes, source_of
 from motifmill.ingestion.summary import summary
-from motifmill.manifest import FORMAT, Manifest, intact, read_manifest
 from motifmill.notices import log
 from motifmill.options.census import OnGraph
 from motifmill.options.counting import Means
 from motifmill.readers import list_files, open_source
 from motifmill.redaction import without_secrets
-from motifmill.runtime.checkpoints import FORMAT as CHECKPOINT_FORMAT
-from motifmill.runtime.checkpoints import Checkpoints
 from motifmill.runtime.cluster import connect, local_client
-from motifmill.runtime.output import Output, difference, open_output
 from motifmill.runtime.pool import Pool
 from motifmill.runtime.progress import announcing_compilation
+from motifmill.storage.checkpoints import FORMAT as CHECKPOINT_FORMAT
+from motifmill.storage.checkpoints import Checkpoints
+from motifmill.storage.folder import Folder, as_parquet, scratch
+from motifmill.storage.manifest import FORMAT, Manifest, intact, read_manifest
+from motifmill.storage.output import Output, difference, open_output
 from motifmill.version import __version__
 
 _LIBRARIES = ("dask", "distributed", "numba", "numpy", "polars", "pyarrow")

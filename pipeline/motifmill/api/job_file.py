@@ -10,8 +10,6 @@ from typing import Any
 import fsspec
 
 from motifmill.errors import InputError
-from motifmill.folder import Folder, as_json, checksum
-from motifmill.manifest import read_manifest
 from motifmill.options.batch import Batch
 from motifmill.options.census import OnGraph
 from motifmill.options.commands import COMMANDS
@@ -19,6 +17,8 @@ from motifmill.options.counting import Means
 from motifmill.options.running import Running
 from motifmill.readers import list_files
 from motifmill.redaction import without_secrets
+from motifmill.storage.folder import Folder, as_json, checksum
+from motifmill.storage.manifest import read_manifest
 
 _ON_GRAPHS = {name: spec for name, spec in COMMANDS.items() if issubclass(spec, OnGraph)}
 _WEB = ("http://", "https://")

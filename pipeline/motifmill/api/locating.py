@@ -10,8 +10,8 @@ import psutil
 from motifmill.api.job import Job
 from motifmill.api.result import open_result
 from motifmill.errors import InputError
-from motifmill.local.matching import Matcher
-from motifmill.local.matching.search import Search
+from motifmill.matching import Matcher
+from motifmill.matching.search import Search
 from motifmill.notices import log
 from motifmill.options.census import OnGraph
 from motifmill.options.locations import Adjacency, Clusters, Instances
@@ -19,7 +19,7 @@ from motifmill.patterns.names import captions
 from motifmill.patterns.parse import parse_motif
 from motifmill.runtime.census_plan import memory_needed
 from motifmill.runtime.ranges import Executor, cut_ranges
-from motifmill.runtime.residence import Resident
+from motifmill.runtime.worker_cache import Resident
 from motifmill.stats.representative import representative_motifs
 
 

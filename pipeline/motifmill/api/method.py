@@ -18,8 +18,8 @@ from motifmill.nulls.model import NullModel
 from motifmill.options.census import Count, Estimate, Run
 from motifmill.patterns.colourings import Palette
 from motifmill.patterns.spanning import MOST_CLASSES, too_many_classes
-from motifmill.runtime.residence import Resident
 from motifmill.runtime.sampling import FEWEST_DRAWS, Design, Request, design_samples, fit_samples
+from motifmill.runtime.worker_cache import Resident
 from motifmill.stats.representative import with_representative
 from motifmill.stats.table import ORIGINAL, class_columns
 

@@ -10,13 +10,13 @@ from motifmill.api.result import Result
 from motifmill.api.streaming import StreamedTable, require_room, stream_rows
 from motifmill.graph.csr import Part
 from motifmill.graph.order import degrees
-from motifmill.local.orbits import Orbits
-from motifmill.local.orbits.tally import width
 from motifmill.options import locations
+from motifmill.orbits import Orbits
+from motifmill.orbits.tally import width
 from motifmill.runtime.plan import LONGEST
 from motifmill.runtime.pool import Task
 from motifmill.runtime.ranges import Ranges, cut_ranges
-from motifmill.runtime.residence import Resident
+from motifmill.runtime.worker_cache import Resident
 
 _CELLS_PER_PART = 8_000_000
 

@@ -18,7 +18,7 @@ from motifmill.runtime.census_plan import memory_needed
 from motifmill.runtime.census_tasks import calibrate
 from motifmill.runtime.plan import batches, task_seconds
 from motifmill.runtime.pool import Task
-from motifmill.runtime.residence import Resident
+from motifmill.runtime.worker_cache import Resident
 
 _ROWS_PER_PART = 4_000_000
 

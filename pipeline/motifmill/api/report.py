@@ -4,7 +4,7 @@ from motifmill.api.command import command
 from motifmill.api.result import Result, open_result
 from motifmill.errors import InputError
 from motifmill.options.viewing import Report
-from motifmill.runtime.output import WORK, open_output
+from motifmill.storage.output import WORK, open_output
 from motifmill.views.comparison import render_comparison
 from motifmill.views.report import render_report
 

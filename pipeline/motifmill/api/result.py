@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from motifmill.errors import InputError
-from motifmill.folder import Folder
-from motifmill.manifest import NAME, Manifest, files_of, read_file, read_manifest, read_table, tables_of
+from motifmill.storage.folder import Folder
+from motifmill.storage.manifest import NAME, Manifest, files_of, read_file, read_manifest, read_table, tables_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,7 +51,7 @@ class Result:
 
     def matrix(self) -> tuple[Any, Any]:
         """The matrix of `adjacency`, `orbits` or `roles`, and the node ids of its rows."""
-        from motifmill.local.matrices import matrix_of
+        from motifmill.analysis.matrices import matrix_of
 
         return matrix_of(self.info, self.table)
 

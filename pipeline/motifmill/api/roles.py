@@ -8,9 +8,9 @@ from motifmill.api.cores import count_triangles
 from motifmill.api.locating import LocatingJob, require_free_memory
 from motifmill.api.orbits import orbit_table
 from motifmill.api.result import Result
-from motifmill.draws import SAMPLE, stream
-from motifmill.local.orbits import Orbits
+from motifmill.kernels.random import SAMPLE, stream
 from motifmill.options.locations import Roles
+from motifmill.orbits import Orbits
 
 _USUAL_FEATURES, _BYTES_PER_FEATURE = 60, 32  # for each node, with the copies that are made
 
@@ -19,9 +19,9 @@ _USUAL_FEATURES, _BYTES_PER_FEATURE = 60, 32  # for each node, with the copies t
 def roles(network: Any, spec: Roles) -> Result:
     from threadpoolctl import threadpool_limits
 
-    from motifmill.local.roles.factors import factorise
-    from motifmill.local.roles.features import egonet_features, feature_table
-    from motifmill.local.roles.meanings import meanings
+    from motifmill.analysis.roles.factors import factorise
+    from motifmill.analysis.roles.features import egonet_features, feature_table
+    from motifmill.analysis.roles.meanings import meanings
 
     with LocatingJob("roles", network, spec, ["roles", "meanings", "features", "loadings", "lengths"]) as job:
         if job.finished:

@@ -9,11 +9,11 @@ import psutil
 
 from motifmill.api.job import Job
 from motifmill.errors import InputError
-from motifmill.folder import Folder, as_parquet
-from motifmill.manifest import files_of, read_file
-from motifmill.runtime.checkpoints import Checkpoint, decode
 from motifmill.runtime.pool import Task
 from motifmill.runtime.progress import Progress
+from motifmill.storage.checkpoints import Checkpoint, decode
+from motifmill.storage.folder import Folder, as_parquet
+from motifmill.storage.manifest import files_of, read_file
 
 _ROWS_PER_PART = 2_000_000
 _WORST_GUESS = 50  # long text ids can take this many times the bits of their numbers

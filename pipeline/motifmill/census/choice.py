@@ -1,8 +1,8 @@
 """Which counter serves a job."""
 
-from motifmill.census.coloured import Coloured
+from motifmill.census.coloured_esu.disjoint import Disjoint
+from motifmill.census.coloured_esu.exact import Coloured
 from motifmill.census.counter import Counter
-from motifmill.census.disjoint import Disjoint
 from motifmill.census.esu import Esu
 from motifmill.census.formulas import FORMULAS
 from motifmill.census.non_induced import NonInduced
@@ -38,7 +38,7 @@ def _plain(size: int, directed: bool, means: Means) -> Counter:
     if means.method == "formulas" and formulas is None:
         raise InputError("Formulas exist for sizes 3 and 4, and for size 5 undirected. Leave --method out.")
     if means.device == "cuda":
-        from motifmill.census.cuda import cuda_counter
+        from motifmill.census.gpu import cuda_counter
 
         return cuda_counter(size, directed, means.method)
     return Esu(size, directed) if means.method == "esu" or formulas is None else formulas(size, directed)

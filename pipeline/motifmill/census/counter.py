@@ -9,7 +9,7 @@ import polars as pl
 
 from motifmill.graph.csr import Csr, Part, whole
 from motifmill.graph.network import Network
-from motifmill.jit import Array
+from motifmill.kernels.jit import Array
 from motifmill.patterns.codes import motif_ids
 
 # Exact counts by pattern code: the sum of 2^(i * size + j) over the arcs i -> j, in any numbering of the nodes.

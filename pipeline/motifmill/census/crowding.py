@@ -9,9 +9,9 @@ import math
 
 import numpy as np
 
-from motifmill.draws import PROBE, stream
 from motifmill.graph.network import Network, arcs_of
-from motifmill.jit import Array
+from motifmill.kernels.jit import Array
+from motifmill.kernels.random import PROBE, stream
 from motifmill.patterns.colourings import Palette, class_keys
 from motifmill.patterns.spanning import MOST_CLASSES, connected
 

@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.table import Table
 
 from motifmill.api.result import Result
-from motifmill.manifest import files_of, read_file
 from motifmill.notices import printable
+from motifmill.storage.manifest import files_of, read_file
 
 _GAP, _LONGEST_WORD = 3, 16
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.jit import Array, i64, kernel, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, step, u64
 
 # A link, seen from the node that owns the list. In an undirected graph every link is MUTUAL.
 OUT, IN, MUTUAL = 1, 2, 3

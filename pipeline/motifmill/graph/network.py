@@ -6,7 +6,7 @@ import numpy as np
 
 from motifmill.graph import csr
 from motifmill.graph.csr import IN, OUT, Csr
-from motifmill.jit import Array
+from motifmill.kernels.jit import Array
 
 
 class Network(NamedTuple):

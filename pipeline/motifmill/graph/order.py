@@ -3,7 +3,7 @@
 import numpy as np
 
 from motifmill.graph.csr import Csr, arcs_of, from_arcs, pairs_of
-from motifmill.jit import Array, step, u64
+from motifmill.kernels.jit import Array, step, u64
 
 
 def degrees(graph: Csr) -> Array:

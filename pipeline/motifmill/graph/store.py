@@ -8,11 +8,11 @@ from weakref import WeakValueDictionary
 import numpy as np
 import polars as pl
 
-from motifmill.folder import Folder
 from motifmill.graph import csr
 from motifmill.graph.network import Network, from_arcs
-from motifmill.jit import Array
-from motifmill.manifest import Manifest, files_of, read_file, read_table
+from motifmill.kernels.jit import Array
+from motifmill.storage.folder import Folder
+from motifmill.storage.manifest import Manifest, files_of, read_file, read_table
 
 
 class Graph:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pyarrow.compute as pc
 
-from motifmill.jit import Array, high_product, i64, kernel, prefetch, step, u64
+from motifmill.kernels.jit import Array, high_product, i64, kernel, prefetch, step, u64
 
 _AHEAD = 16
 

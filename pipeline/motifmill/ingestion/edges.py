@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from motifmill.folder import Folder, as_parquet, checksum
 from motifmill.graph.store import colours_of
 from motifmill.ingestion.hashes import bucket, mix
-from motifmill.ingestion.spill import Spilled, deal, gather, spill
-from motifmill.jit import Array
+from motifmill.kernels.jit import Array
+from motifmill.storage.folder import Folder, as_parquet, checksum
+from motifmill.storage.spill import Spilled, deal, gather, spill
 
 NO_LABEL = "(none)"
 

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from motifmill.jit import Array, kernel
+from motifmill.kernels.jit import Array, kernel
 
 
 def mix(words: Array) -> Array:

@@ -8,15 +8,15 @@ import numpy as np
 import polars as pl
 
 from motifmill.errors import InputError
-from motifmill.folder import Folder, as_parquet, checksum
 from motifmill.graph.csr import MAX_NODES
 from motifmill.ingestion.distinct import distinct
 from motifmill.ingestion.edges import NO_LABEL, ends_of, starts_pair
 from motifmill.ingestion.hashes import bucket, hash_text, text_buffers
-from motifmill.ingestion.spill import Spilled, cut, deal, gather, spill
 from motifmill.notices import counted
 from motifmill.readers import check_ids
 from motifmill.readers.source import Piece
+from motifmill.storage.folder import Folder, as_parquet, checksum
+from motifmill.storage.spill import Spilled, cut, deal, gather, spill
 
 
 class Parsed(NamedTuple):

@@ -10,12 +10,12 @@ from functools import partial
 from typing import Any
 
 from motifmill.errors import InputError
-from motifmill.folder import Folder, as_json, checksum
 from motifmill.graph.csr import MAX_PAIRS
 from motifmill.ingestion import edges, ids
 from motifmill.notices import counted
 from motifmill.options.reading import Reading
 from motifmill.readers import Source
+from motifmill.storage.folder import Folder, as_json, checksum
 
 # Runs calls, under a title for the progress bar, and returns their results in order.
 Runner = Callable[[str, Iterable[Callable[[], Any]]], list[Any]]

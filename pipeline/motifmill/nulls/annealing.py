@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.draws import below, draw, uniform
 from motifmill.graph.csr import IN, MUTUAL, OUT, Csr, degree, entries, reverse
-from motifmill.jit import Array, i64, kernel, routine, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, routine, step, u64
+from motifmill.kernels.random import below, draw, uniform
 from motifmill.nulls.pairset import holds, key_of, toggle
 
 CLASSES = 7

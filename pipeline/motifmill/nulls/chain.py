@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.draws import below, draw
-from motifmill.jit import Array, i64, kernel, prefetch, routine, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, prefetch, routine, step, u64
+from motifmill.kernels.random import below, draw
 from motifmill.nulls.pairset import bucket_of, exchange, holds, key_of, toggle
 
 _AHEAD = 32  # attempts whose memory is asked for together

@@ -1,7 +1,6 @@
 """Which null model serves a job."""
 
 from motifmill.errors import InputError
-from motifmill.folder import checksum
 from motifmill.graph.store import Graph
 from motifmill.nulls.configuration import Configuration
 from motifmill.nulls.groups import Groups, number_groups
@@ -10,6 +9,7 @@ from motifmill.nulls.switch import Switch, SwitchFree
 from motifmill.nulls.triads import Triads
 from motifmill.options.census import Estimate, Randomize, Run
 from motifmill.readers import read_labels
+from motifmill.storage.folder import checksum
 
 SWITCHING = {"switch": Switch, "switch-free": SwitchFree, "triads": Triads}
 

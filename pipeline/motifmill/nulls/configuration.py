@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from motifmill.draws import REPLICA, below, draw, stream
 from motifmill.graph.network import Network, from_arcs, pair_keys
-from motifmill.interrupts import check_interrupt
-from motifmill.jit import Array, kernel, step
+from motifmill.kernels.interrupts import check_interrupt
+from motifmill.kernels.jit import Array, kernel, step
+from motifmill.kernels.random import REPLICA, below, draw, stream
 from motifmill.nulls.layout import lay_out
 from motifmill.nulls.model import NullModel, Replica
 

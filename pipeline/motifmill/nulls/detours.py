@@ -8,8 +8,8 @@ graphs, so it too leaves them equally likely, and with clashes allowed it can re
 
 import numpy as np
 
-from motifmill.draws import below, draw, uniform
-from motifmill.jit import Array, i64, kernel, step
+from motifmill.kernels.jit import Array, i64, kernel, step
+from motifmill.kernels.random import below, draw, uniform
 from motifmill.nulls.chain import Pools, end_at
 
 MOST_EDGES = 64

@@ -8,7 +8,7 @@ import polars as pl
 
 from motifmill.errors import InputError
 from motifmill.graph.network import Network
-from motifmill.jit import Array
+from motifmill.kernels.jit import Array
 from motifmill.notices import counted
 from motifmill.nulls.layout import Layout, lay_out
 from motifmill.nulls.switch import Switch

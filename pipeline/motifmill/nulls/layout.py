@@ -7,7 +7,7 @@ import numpy as np
 from motifmill.graph import csr
 from motifmill.graph.csr import IN, MUTUAL, OUT, Pairs
 from motifmill.graph.network import Network, arcs_of, from_arcs
-from motifmill.jit import Array, kernel
+from motifmill.kernels.jit import Array, kernel
 from motifmill.nulls.chain import Pools
 
 

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from motifmill.jit import Array, high_product, i64, lowest_bit, step, u64
+from motifmill.kernels.jit import Array, high_product, i64, lowest_bit, step, u64
 
 MOST_MATRIX_NODES = 12_000
 _KEYS, _MOVED_ON = 0x7F, 7

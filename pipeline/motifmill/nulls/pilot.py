@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from motifmill.graph.csr import MUTUAL, Csr, degree, lower
-from motifmill.jit import Array, i64, kernel
+from motifmill.kernels.jit import Array, i64, kernel
 
 STATISTICS = ("original one-way edges", "original two-way edges", "degree correlation", "triangles")
 MARGIN, FEWEST_SWEEPS, MOST_SWEEPS = 3, 10, 4096

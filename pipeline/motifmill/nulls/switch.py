@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from motifmill.draws import PILOT, REPLICA, stream
 from motifmill.graph.csr import Csr
 from motifmill.graph.network import Network
-from motifmill.interrupts import check_interrupt
-from motifmill.jit import Array, u64
+from motifmill.kernels.interrupts import check_interrupt
+from motifmill.kernels.jit import Array, u64
+from motifmill.kernels.random import PILOT, REPLICA, stream
 from motifmill.nulls import detours
 from motifmill.nulls.chain import mark, sweep
 from motifmill.nulls.layout import Layout, lay_out, network_of

@@ -17,12 +17,12 @@ from typing import Any
 
 import numpy as np
 
-from motifmill.draws import PILOT, REPLICA, stream
 from motifmill.graph import csr
 from motifmill.graph.csr import IN, MUTUAL, OUT, Csr, Pairs
 from motifmill.graph.network import Network
-from motifmill.interrupts import check_interrupt
-from motifmill.jit import Array, u64
+from motifmill.kernels.interrupts import check_interrupt
+from motifmill.kernels.jit import Array, u64
+from motifmill.kernels.random import PILOT, REPLICA, stream
 from motifmill.notices import counted
 from motifmill.nulls import annealing
 from motifmill.nulls.annealing import CLASSES, SIZE, SQUARE, TILT, Census, Stubs

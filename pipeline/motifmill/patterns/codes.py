@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.jit import Array, i64, kernel, lowest_bit, popcount, routine, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, popcount, routine, step, u64
 
 MAX_SIZE = 12
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from motifmill.jit import Array, i64, kernel, routine, step
+from motifmill.kernels.jit import Array, i64, kernel, routine, step
 from motifmill.patterns.codes import codes_of, least_orders
 from motifmill.patterns.names import sentences
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from motifmill.jit import Array
+from motifmill.kernels.jit import Array
 from motifmill.patterns.codes import code_of, matrices, motif_ids
 
 # "01" is an arc from node 0 to node 1, and "0=1" runs both ways.

@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from motifmill.errors import InputError
-from motifmill.interrupts import check_interrupt
-from motifmill.jit import Array, kernel
+from motifmill.kernels.interrupts import check_interrupt
+from motifmill.kernels.jit import Array, kernel
 from motifmill.patterns.colourings import Palette, class_keys, patterns_of
 
 MOST_CLASSES = 2_000_000

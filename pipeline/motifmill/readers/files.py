@@ -17,9 +17,9 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 from motifmill.errors import InputError
-from motifmill.folder import scratch
 from motifmill.readers import listing
 from motifmill.redaction import without_secrets
+from motifmill.storage.folder import scratch
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")
 _ARCHIVES = {"zip": r"\.zip$", "tar": r"\.(tar(\.(gz|bz2|xz))?|tgz)$"}

@@ -4,8 +4,8 @@ import re
 from pathlib import PurePosixPath
 from typing import Any
 
-from motifmill.folder import Folder
-from motifmill.manifest import NAME, read_manifest
+from motifmill.storage.folder import Folder
+from motifmill.storage.manifest import NAME, read_manifest
 
 _HIDDEN = r"\.|~\$"  # and Office's locks
 # What stands beside the data in a folder: Spark's markers, notes, and KONECT's tables of nodes.

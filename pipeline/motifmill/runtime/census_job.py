@@ -10,18 +10,18 @@ from distributed.system import MEMORY_LIMIT
 
 from motifmill.census.counter import Counter
 from motifmill.errors import InputError
-from motifmill.folder import as_json, checksum
 from motifmill.graph.store import Graph
 from motifmill.notices import counted, duration, log
 from motifmill.nulls.model import NullModel
 from motifmill.runtime import census_tasks
 from motifmill.runtime.census_plan import Plan, make_plan, memory_needed, table_bytes
-from motifmill.runtime.checkpoints import Checkpoint, Checkpoints
 from motifmill.runtime.forecast import expected_subgraphs, time_census
 from motifmill.runtime.plan import batches, task_seconds
 from motifmill.runtime.pool import Pool, Task
 from motifmill.runtime.progress import Progress
 from motifmill.stats.table import ORIGINAL, stored, wide
+from motifmill.storage.checkpoints import Checkpoint, Checkpoints
+from motifmill.storage.folder import as_json, checksum
 
 _WORTH_A_FORECAST, _WORTH_A_TRIAL = 10.0, 120.0  # seconds
 _FEWEST_ROWS_TO_FOLD = 2_000_000

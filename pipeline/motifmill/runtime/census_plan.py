@@ -8,7 +8,7 @@ from motifmill.graph.csr import Part
 from motifmill.graph.store import Graph
 from motifmill.nulls.model import NullModel
 from motifmill.runtime.plan import cut, task_seconds
-from motifmill.runtime.residence import Resident
+from motifmill.runtime.worker_cache import Resident
 
 _PROCESS_BYTES = 300_000_000  # Python, Dask, numba and polars
 _BYTES_PER_ROW = 270  # of the table `replicas`, at the peak

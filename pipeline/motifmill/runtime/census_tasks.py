@@ -11,9 +11,9 @@ import polars as pl
 
 from motifmill.census.counter import Counter, Tally
 from motifmill.graph.csr import Part
-from motifmill.interrupts import check_interrupt
+from motifmill.kernels.interrupts import check_interrupt
 from motifmill.nulls.model import NullModel
-from motifmill.runtime.residence import Resident
+from motifmill.runtime.worker_cache import Resident
 from motifmill.stats.table import ORIGINAL, stored
 
 _ENTRIES_IN_HAND = 1_000_000  # of replicas that are drawn and not yet counted

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifmill.census.coloured_esu.survey import survey
 from motifmill.census.counter import Counter
-from motifmill.census.trie.survey import survey
 from motifmill.errors import MotifmillError
 from motifmill.graph.csr import Part, whole
 from motifmill.graph.network import Network, from_arcs
-from motifmill.interrupts import check_interrupt, interruptible
-from motifmill.jit import Array
+from motifmill.kernels.interrupts import check_interrupt, interruptible
+from motifmill.kernels.jit import Array
 from motifmill.nulls.model import NullModel
 from motifmill.patterns.codes import motif_ids
-from motifmill.runtime.residence import Resident
+from motifmill.runtime.worker_cache import Resident
 from motifmill.stats.table import ORIGINAL
 
 _TIMED_SECONDS, _TIMED_PARTS = 1.0, 12

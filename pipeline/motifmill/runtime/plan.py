@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from motifmill.graph.csr import Part
-from motifmill.jit import Array
+from motifmill.kernels.jit import Array
 
 # Dask costs about 2 ms a task, and a task is what a kill can lose.
 SHORTEST, LONGEST = 0.05, 2.0

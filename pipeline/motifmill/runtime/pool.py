@@ -17,13 +17,13 @@ from distributed.comm import CommClosedError
 from distributed.system import MEMORY_LIMIT
 
 from motifmill.errors import InputError, MotifmillError
-from motifmill.folder import Folder
 from motifmill.graph.store import HELD, Graph
-from motifmill.manifest import read_file
 from motifmill.notices import log
-from motifmill.runtime import residence
+from motifmill.runtime import worker_cache as residence
 from motifmill.runtime.progress import Progress
 from motifmill.runtime.window import RESUME, Task, Window
+from motifmill.storage.folder import Folder
+from motifmill.storage.manifest import read_file
 from motifmill.version import __version__
 
 __all__ = ["Pool", "Task"]

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from motifmill.graph.store import Graph
-from motifmill.jit import Array
+from motifmill.kernels.jit import Array
 from motifmill.notices import counted, duration, log
-from motifmill.runtime.checkpoints import Checkpoint, Checkpoints
 from motifmill.runtime.plan import cut, task_seconds
 from motifmill.runtime.pool import Pool, Task
 from motifmill.runtime.progress import Progress
+from motifmill.storage.checkpoints import Checkpoint, Checkpoints
 
 _WORTH_A_FORECAST = 10.0  # seconds
 

@@ -5,16 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from motifmill.census.coloured_esu.chances import BATCHES
+from motifmill.census.coloured_esu.survey import survey
 from motifmill.census.counter import Counter
-from motifmill.census.edge_sampling import EdgeSampler, sample_seconds
-from motifmill.census.rand_esu import RandEsu, calibrate
-from motifmill.census.trie.chances import BATCHES
-from motifmill.census.trie.survey import survey
+from motifmill.census.sampling.edges import EdgeSampler, sample_seconds
+from motifmill.census.sampling.rand_esu import RandEsu, calibrate
 from motifmill.errors import InputError
 from motifmill.nulls.model import NullModel
 from motifmill.patterns.colourings import Palette
 from motifmill.runtime.forecast import time_census, time_replica, try_census
-from motifmill.runtime.residence import Resident
+from motifmill.runtime.worker_cache import Resident
 
 Design = dict[str, Any]  # size, sampler (esu, edge or exact), fraction, draws, and what the sampler needs
 

@@ -9,7 +9,7 @@ from typing import Any
 from distributed import Future, KilledWorker
 
 from motifmill.errors import MotifmillError
-from motifmill.runtime.residence import OutOfReach
+from motifmill.runtime.worker_cache import OutOfReach
 
 RESUME = "Finished parts are kept under --out: run the same command again to resume."
 MOST_PER_THREAD = 16  # futures in flight

@@ -9,7 +9,7 @@ import math
 import numpy as np
 import polars as pl
 
-from motifmill.jit import Array
+from motifmill.kernels.jit import Array
 from motifmill.notices import counted
 from motifmill.options.scoring import Scoring
 from motifmill.stats.representative import with_representative

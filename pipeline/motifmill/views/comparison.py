@@ -4,7 +4,7 @@ import math
 
 import polars as pl
 
-from motifmill.manifest import Manifest
+from motifmill.storage.manifest import Manifest
 from motifmill.views.pages import render
 from motifmill.views.profiles import panels
 from motifmill.views.sketch import Palette, sketches

@@ -4,12 +4,12 @@ import re
 
 import polars as pl
 
-from motifmill.manifest import Manifest
 from motifmill.notices import printable
 from motifmill.patterns.description import matrix_rows
 from motifmill.patterns.numberings import all_motifs, fanmod_ids
 from motifmill.stats.significance import against_replicas
 from motifmill.stats.table import by_id
+from motifmill.storage.manifest import Manifest
 
 _NO_Z = 888888  # mfinder's mark for an SD of 0
 _NULLS = {

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from motifmill.jit import Array
-from motifmill.manifest import Manifest
+from motifmill.kernels.jit import Array
 from motifmill.stats.significance import benjamini_hochberg
 from motifmill.stats.table import by_id, class_columns
+from motifmill.storage.manifest import Manifest
 
 MOTIF, ANTI_MOTIF = "motif", "anti-motif"
 _BINS = 32

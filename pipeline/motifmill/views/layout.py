@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from motifmill.jit import Array
+from motifmill.kernels.jit import Array
 
 MOST_SEATED = 5
 _MARGIN = 13

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from motifmill.manifest import Manifest
 from motifmill.notices import counted
+from motifmill.storage.manifest import Manifest
 from motifmill.views.findings import on_concentrations
 
 

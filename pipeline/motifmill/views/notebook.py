@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from motifmill.manifest import Manifest
+from motifmill.storage.manifest import Manifest
 from motifmill.views import numbers
 from motifmill.views.pages import render
 from motifmill.views.sketch import Palette, sketches

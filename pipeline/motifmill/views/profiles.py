@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from motifmill.jit import Array
+from motifmill.kernels.jit import Array
 from motifmill.views.findings import sparse_first
 from motifmill.views.sketch import COLOURS
 

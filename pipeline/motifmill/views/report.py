@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from motifmill.ingestion.summary import summary
-from motifmill.manifest import Manifest
+from motifmill.storage.manifest import Manifest
 from motifmill.views import findings
 from motifmill.views.findings import ANTI_MOTIF, MOTIF, Histogram
 from motifmill.views.listing import listing

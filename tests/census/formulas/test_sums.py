@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from motifmill.census.formulas.inversion import derive, plain
 from motifmill.census.formulas.sums import add_product, add_quadruples, add_triples, empty_sums
 from motifmill.graph.csr import MAX_NODES
-from motifmill.jit import kernel
+from motifmill.kernels.jit import kernel
 
 
 @kernel

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from motifmill.census.coloured import Coloured
+from motifmill.census.coloured_esu.exact import Coloured
 from motifmill.census.esu import Esu
 from motifmill.census.non_induced import NonInduced
 from motifmill.graph.csr import whole

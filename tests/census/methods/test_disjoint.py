@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import naive
-from motifmill.census.disjoint import Disjoint
+from motifmill.census.coloured_esu.disjoint import Disjoint
 from motifmill.graph.csr import whole
 from painting import by_kind, classes, painted, paintings
 from strategies import cuts

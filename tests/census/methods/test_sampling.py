@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import naive
-from motifmill.census.coloured import Coloured
-from motifmill.census.edge_sampling import EdgeSampler
-from motifmill.census.rand_esu import RandEsu, calibrate
-from motifmill.census.trie.survey import survey
+from motifmill.census.coloured_esu.exact import Coloured
+from motifmill.census.coloured_esu.survey import survey
+from motifmill.census.sampling.edges import EdgeSampler
+from motifmill.census.sampling.rand_esu import RandEsu, calibrate
 from motifmill.graph.csr import whole
 from painting import by_kind, classes, painted, paintings
 from strategies import cuts

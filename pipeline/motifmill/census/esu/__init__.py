@@ -8,13 +8,13 @@ import numpy as np
 from motifmill.census.counter import Counter, Tally
 from motifmill.census.esu.forms import Forms, new_forms, with_room
 from motifmill.census.esu.probe import forecast
-from motifmill.census.esu.table import Table, bits_of, crowded, doubled, new_table
 from motifmill.census.esu.terms import new_colours, settle
 from motifmill.census.esu.triangles import Triangles, list_triangles
 from motifmill.census.esu.walk import COUNTED, advance, start_walk
 from motifmill.graph.csr import MUTUAL, Csr, Part
-from motifmill.interrupts import check_interrupt
-from motifmill.jit import Array
+from motifmill.kernels.interrupts import check_interrupt
+from motifmill.kernels.jit import Array
+from motifmill.kernels.table import Table, bits_of, crowded, doubled, new_table
 from motifmill.patterns.codes import codes_of
 
 _FEWEST_TERM_BITS, _MOST_TERM_BITS = 14, 22

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.census.esu.table import Table, bits_of, doubled, locate, new_table
 from motifmill.graph.csr import reverse
-from motifmill.jit import Array, i64, lowest_bit, routine, step, u64
+from motifmill.kernels.jit import Array, i64, lowest_bit, routine, step, u64
+from motifmill.kernels.table import Table, bits_of, doubled, locate, new_table
 from motifmill.patterns.codes import MAX_SIZE
 
 EMPTY = 0  # the form with no nodes

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.census.esu.walk import COUNTED
-from motifmill.draws import PROBE, draw, stream, uniform
 from motifmill.graph.csr import Csr, degree, entries
-from motifmill.jit import Array, i64, kernel, step
+from motifmill.kernels.jit import Array, i64, kernel, step
+from motifmill.kernels.random import PROBE, draw, stream, uniform
 
 # Seconds for a subgraph whose tail is counted: a fixed part, then per list entry and per term.
 _PER_TAIL, _PER_ENTRY, _PER_TERM = 4e-7, 1e-8, 8e-9

@@ -17,11 +17,11 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.census.esu.forms import placed
-from motifmill.census.esu.table import Table, locate
 from motifmill.census.esu.terms import IGNORED, OUTSIDE, add, colour_of, term
 from motifmill.census.esu.triangles import Triangles
 from motifmill.graph.csr import IN, MUTUAL, Csr, entries, reverse
-from motifmill.jit import Array, i64, routine, step, u64
+from motifmill.kernels.jit import Array, i64, routine, step, u64
+from motifmill.kernels.table import Table, locate
 
 # Slots below those of the candidates. Outside this file, candidates count as CLOSED too.
 CLOSED, OUTER, _FIRST = 0, 1, 2

@@ -6,8 +6,8 @@ over its links give the induced counts. That is linear, and waits until many sub
 """
 
 from motifmill.census.esu.forms import Forms, extend, has_room, move_of, placed
-from motifmill.census.esu.table import Table, locate, new_table, take
-from motifmill.jit import high_product, i64, kernel, popcount, step, u64
+from motifmill.kernels.jit import high_product, i64, kernel, popcount, step, u64
+from motifmill.kernels.table import Table, locate, new_table, take
 
 COLOUR_BITS = 19  # twice the words that nine nodes allow
 OUTSIDE, IGNORED = 0, 1

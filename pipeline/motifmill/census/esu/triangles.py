@@ -7,7 +7,7 @@ import psutil
 
 from motifmill.errors import InputError
 from motifmill.graph.csr import Csr, entries, lower
-from motifmill.jit import Array, i64, kernel
+from motifmill.kernels.jit import Array, i64, kernel
 
 
 class Triangles(NamedTuple):

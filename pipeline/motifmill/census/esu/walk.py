@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.census.esu.forms import EMPTY, Forms, extend, has_room
-from motifmill.census.esu.table import Table, crowded
 from motifmill.census.esu.tail import (
     CLOSED,
     OUTER,
@@ -25,7 +24,8 @@ from motifmill.census.esu.tail import (
 )
 from motifmill.census.esu.triangles import Triangles
 from motifmill.graph.csr import Csr, Part, entries, reverse
-from motifmill.jit import Array, i64, kernel, step
+from motifmill.kernels.jit import Array, i64, kernel, step
+from motifmill.kernels.table import Table, crowded
 
 COUNTED = 3  # the levels that are not visited
 _SHARED_AT = 3  # subgraphs of this size are dealt round among a part's shares

@@ -13,7 +13,7 @@ import numpy as np
 
 from motifmill.census.counter import Tally
 from motifmill.graph.csr import IN, MUTUAL, OUT
-from motifmill.jit import Array, i64, kernel, u64
+from motifmill.kernels.jit import Array, i64, kernel, u64
 
 Pair = tuple[int, int]
 # What one unit of a kernel's sum stands for: so many copies of each of these pattern codes.

@@ -26,7 +26,7 @@ from motifmill.census.formulas.sums import add_product, add_triples, pairs_among
 from motifmill.census.formulas.support import Supported
 from motifmill.graph.csr import Csr, Part, degree, entries, lower
 from motifmill.graph.order import first_above
-from motifmill.jit import Array, i64, kernel, popcount, routine, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, popcount, routine, step, u64
 
 BICLIQUE, BRACED, WHEEL = map(column, ("biclique", "braced biclique", "wheel"))
 LOOK_UP = 16  # a look-up costs about as much as scanning so many entries

@@ -15,7 +15,7 @@ from motifmill.census.formulas.ranking import clear, lower_degree, marked, numbe
 from motifmill.census.formulas.sums import add_product, pairs_among
 from motifmill.census.formulas.support import Supported
 from motifmill.graph.csr import Csr, Part, degree, entries, lower
-from motifmill.jit import Array, i64, kernel, lowest_bit, popcount, routine, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, popcount, routine, step, u64
 
 TRIANGLE, KITE, GEM, FOLDED, TETRAHEDRON = map(column, ("triangle", "kite", "gem", "folded pentagon", "tetrahedron"))
 TAILED, HATTED, NEAR, CLIQUE = map(column, ("tailed clique", "hatted clique", "near clique", "clique"))

@@ -19,7 +19,7 @@ from motifmill.census.formulas.ranking import read_ahead
 from motifmill.census.formulas.sums import add_product, pairs_among
 from motifmill.census.formulas.support import Supported
 from motifmill.graph.csr import Csr, Part, degree, lower, upper
-from motifmill.jit import Array, i64, kernel, routine, u64
+from motifmill.kernels.jit import Array, i64, kernel, routine, u64
 
 SQUARE, BANNER, HOUSE, PENTAGON, FOLDED = map(column, ("square", "banner", "house", "pentagon", "folded pentagon"))
 

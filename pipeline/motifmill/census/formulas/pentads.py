@@ -19,7 +19,7 @@ from motifmill.census.formulas.sums import add_product, add_quadruples, add_trip
 from motifmill.census.formulas.support import Supported, supported
 from motifmill.census.formulas.work import Rates, seconds
 from motifmill.graph.csr import Csr, Part, degree, entries, lower
-from motifmill.jit import Array, i64, kernel, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, step, u64
 
 STAR, FORK, PATH, CRICKET, TADPOLE = map(column, ("star", "fork", "path", "cricket", "tadpole"))
 BOWTIE, PAW, BULL, DART, BOOK, DIAMOND = map(column, ("bowtie", "paw", "bull", "dart", "book", "diamond"))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from motifmill.graph.csr import Csr, Part, degree
 from motifmill.graph.order import first_above, ranks, renumbered
-from motifmill.jit import Array, i64, kernel, prefetch, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, prefetch, step, u64
 
 CACHED = 1 << 18  # entries that stay in a core's own cache
 AHEAD = 6

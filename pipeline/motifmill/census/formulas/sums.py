@@ -6,7 +6,7 @@ for whatever two pairs determine, such as every connected shape of four nodes bu
 
 import numpy as np
 
-from motifmill.jit import Array, high_product, i64, step, u64
+from motifmill.kernels.jit import Array, high_product, i64, step, u64
 
 
 def empty_sums(terms: int) -> Array:

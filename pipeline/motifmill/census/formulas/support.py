@@ -6,7 +6,7 @@ import numpy as np
 
 from motifmill.census.formulas.ranking import Ranked, clear, marked, number, read_ahead
 from motifmill.graph.csr import Csr, entries, lower
-from motifmill.jit import Array, i64, kernel, u64
+from motifmill.kernels.jit import Array, i64, kernel, u64
 
 ROOTS_PER_CALL = 4096  # a kernel ignores Ctrl-C
 

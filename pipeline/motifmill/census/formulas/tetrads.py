@@ -31,7 +31,7 @@ from motifmill.census.formulas.ranking import (
 from motifmill.census.formulas.sums import add_triples, empty_sums, pairs_among
 from motifmill.census.formulas.work import Rates, seconds
 from motifmill.graph.csr import Csr, Part, degree, lower, upper
-from motifmill.jit import Array, i64, kernel, popcount, routine, u64
+from motifmill.kernels.jit import Array, i64, kernel, popcount, routine, u64
 
 SHAPES = ("01 02 03", "01 02 13", "01 02 12 23", "01 13 02 23", "01 02 12 03 13", "01 02 12 03 13 23")
 STAR, PATH, PAW, CYCLE, DIAMOND, CLIQUE, TRIANGLE = range(7)

@@ -16,7 +16,7 @@ from motifmill.census.formulas.ranking import Ranked, clear, lower_degree, own_r
 from motifmill.census.formulas.sums import empty_sums, pairs_among
 from motifmill.census.formulas.work import Rates, seconds
 from motifmill.graph.csr import IN, OUT, Csr, Part, degree, entries, lower
-from motifmill.jit import Array, i64, kernel, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, step, u64
 
 WEDGE, TRIANGLE = "01 02", "01 12 02"
 WEDGES, TRIANGLES = 0, 9  # where the typed terms begin

@@ -10,7 +10,7 @@ import numpy as np
 
 from motifmill.census.formulas.ranking import Ranked, clear, lower_degree, marked, number, own_roots, read_ahead
 from motifmill.graph.csr import Csr, Part, lower
-from motifmill.jit import Array, i64, kernel, lowest_bit, routine, u64
+from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, routine, u64
 
 CLIQUE = "01 02 12 03 13 23"  # the order of the digits of a term
 

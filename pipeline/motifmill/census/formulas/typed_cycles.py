@@ -11,7 +11,7 @@ import numpy as np
 
 from motifmill.census.formulas.ranking import last_below, own_nodes, read_ahead
 from motifmill.graph.csr import Csr, Part, upper
-from motifmill.jit import Array, i64, kernel, routine, u64
+from motifmill.kernels.jit import Array, i64, kernel, routine, u64
 
 BATCH = 512  # columns that stay in the nearest cache
 

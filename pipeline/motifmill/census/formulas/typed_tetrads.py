@@ -21,7 +21,7 @@ from motifmill.census.formulas.typed_cliques import CLIQUE, sum_cliques
 from motifmill.census.formulas.typed_cycles import sum_cycles
 from motifmill.census.formulas.work import Rates, seconds
 from motifmill.graph.csr import IN, MUTUAL, OUT, Csr, Part, degree, entries, reverse
-from motifmill.jit import Array, i64, kernel, routine, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, routine, step, u64
 
 STAR, PATH, PAW, CYCLE, DIAMOND = "01 02 03", "01 02 13", "01 02 12 23", "01 13 02 23", "01 02 12 03 13"
 # Where each shape's terms begin. A term's offset has a base-3 digit for each pair, in the order above.

@@ -7,7 +7,7 @@ import numpy as np
 
 from motifmill.census.formulas.ranking import lower_degree
 from motifmill.graph.csr import Csr, degree, lower, upper
-from motifmill.jit import Array, i64, kernel, step
+from motifmill.kernels.jit import Array, i64, kernel, step
 
 CACHED_NODES = 1 << 17
 

@@ -8,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
 from motifmill.errors import InputError
-from motifmill.manifest import Manifest
+from motifmill.storage.manifest import Manifest
 from motifmill.views import findings, numbers
 from motifmill.views.comparison import MEASURES
 from motifmill.views.plots.canvas import (

@@ -12,11 +12,11 @@ from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from motifmill.errors import InputError
-from motifmill.jit import Array
-from motifmill.local.orbits.catalogue import Orbit, catalogue
-from motifmill.manifest import Manifest
+from motifmill.kernels.jit import Array
 from motifmill.notices import counted
+from motifmill.orbits.catalogue import Orbit, catalogue
 from motifmill.patterns.codes import code_of, matrices
+from motifmill.storage.manifest import Manifest
 from motifmill.views.layout import place
 from motifmill.views.numbers import tick
 from motifmill.views.plots.canvas import Plot, draw_below, literal, require_positive, tidy

@@ -9,9 +9,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from motifmill.errors import InputError
-from motifmill.manifest import Manifest
 from motifmill.notices import counted
 from motifmill.patterns.parse import meanings
+from motifmill.storage.manifest import Manifest
 from motifmill.views import findings, numbers
 from motifmill.views.findings import ANTI_MOTIF, MOTIF
 from motifmill.views.plots.canvas import (

@@ -1,0 +1,1 @@
+"""Spectral clusters, trusses and roles: what is made of a network's motifs."""

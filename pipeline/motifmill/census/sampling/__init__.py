@@ -1,0 +1,1 @@
+"""Estimates of a census, with their standard errors."""

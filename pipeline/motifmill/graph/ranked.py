@@ -1,0 +1,60 @@
+"""The graph by falling degree, with its arcs numbered. The listings' time and memory rest on that order."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from motifmill.graph.csr import Csr, upper
+from motifmill.graph.order import renumbered
+from motifmill.kernels.jit import Array, i64, kernel, step, u64
+
+
+class Ranked(NamedTuple):
+    graph: Csr
+    mirror: Array  # uint32 [entry]: the same pair's entry in the neighbour's list
+    arc: Array  # uint32 [entry]: twice the pair's place in `pairs_of`, plus 1 if the owner is its high end
+
+
+def by_rank(graph: Csr, rank: Array | None) -> Ranked:
+    return numbered(renumbered(graph, rank))
+
+
+def numbered(graph: Csr) -> Ranked:
+    return Ranked(graph, *_number(graph))
+
+
+@kernel
+def _number(graph: Csr) -> tuple[Array, Array]:
+    mirror, arc = np.empty(len(graph.link), np.uint32), np.empty(len(graph.link), np.uint32)
+    cursor = graph.start.copy()
+    pair = 0
+    for u in range(len(graph.split)):
+        for e in upper(graph, u):
+            v = graph.neighbour[e]
+            mirror[e], mirror[cursor[v]] = cursor[v], e
+            arc[e], arc[cursor[v]] = 2 * pair, 2 * pair + 1
+            cursor[v] += 1
+            pair += 1
+    return mirror, arc
+
+
+@step
+def search(graph: Csr, low: int, stop: int, node: int) -> int:
+    """In a range of entries that is not empty, the one whose neighbour is `node` if there is one, else another."""
+    length = stop - low
+    while length > 1:
+        half = length >> 1
+        low += half if graph.neighbour[u64(low + half)] <= node else 0
+        length -= half
+    return low
+
+
+@kernel
+def wedge_counts(ranked: Ranked) -> Array:
+    """For each node u, the paths u - v - w with w above u, except through u's two busiest neighbours."""
+    graph = ranked.graph
+    count = np.zeros(len(graph.split), np.int64)
+    for u in range(len(count)):
+        for e in range(i64(graph.start[u]) + 2, i64(graph.start[u + 1])):
+            count[u] += i64(graph.start[graph.neighbour[e] + 1]) - i64(ranked.mirror[e]) - 1
+    return count

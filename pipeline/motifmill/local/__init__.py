@@ -1,1 +1,0 @@
-"""Where motifs live: results per node and per edge."""

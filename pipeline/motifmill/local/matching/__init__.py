@@ -1,5 +1,0 @@
-"""The occurrences of one motif, by a search that follows only its links."""
-
-from motifmill.local.matching.matcher import Forecast, Matcher
-
-__all__ = ["Forecast", "Matcher"]

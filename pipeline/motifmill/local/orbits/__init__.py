@@ -1,6 +1,0 @@
-"""Graphlet degree vectors: how often each node or edge stands in each position of each small connected graph."""
-
-from motifmill.local.orbits.catalogue import Graphlet, Orbit, catalogue, graphlets
-from motifmill.local.orbits.counter import Orbits
-
-__all__ = ["Graphlet", "Orbit", "Orbits", "catalogue", "graphlets"]

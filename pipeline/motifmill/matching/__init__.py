@@ -1,0 +1,5 @@
+"""The occurrences of one motif, by a search that follows only its links."""
+
+from motifmill.matching.matcher import Forecast, Matcher
+
+__all__ = ["Forecast", "Matcher"]

@@ -1,0 +1,52 @@
+"""Knuth's (1975) estimate of a search tree: follow one random branch, and multiply the choices on the way."""
+
+import numpy as np
+
+from motifmill.graph.order import first_above
+from motifmill.kernels.jit import Array, i64, kernel, routine, u64
+from motifmill.kernels.random import below, draw
+from motifmill.matching.lists import link_between
+from motifmill.matching.search import Search, begins, candidates, fits
+
+_ENTRIES_PER_STEP = 25  # placing a node takes as long as reading these
+
+
+@kernel
+def descend(search: Search, stems: Array, state: int) -> Array:
+    """Unbiased estimates for each stem: [0] of its occurrences, and [1] of the entries that its search reads."""
+    start, size = search.lists.start, search.plans.position.shape[1]
+    estimates, node, state = np.zeros((2, len(stems))), np.zeros(size, np.int64), u64(state)
+    for i in range(len(stems)):
+        node[0] = (first_above(start, 0, len(start), stems[i]) - 1) // 3
+        for plan in range(len(search.plans.position)):
+            if not begins(search, plan, node[0], stems[i]):
+                continue
+            branches, at, end = 1.0, stems[i], stems[i] + 1
+            for depth in range(1, size):
+                state, bits = draw(state)
+                branches *= end - at
+                estimates[1, i] += branches
+                if at == end or not _place(
+                    search, node, plan, depth, search.lists.neighbour[at + below(bits, end - at)]
+                ):
+                    break
+                if depth == size - 1:
+                    estimates[0, i] += branches
+                    break
+                at, end = candidates(search, node, plan, depth + 1)
+                marks = depth < size - 2 or search.plans.link[plan, size - 1, depth] == 0
+                degree = i64(start[3 * node[depth] + 3]) - i64(start[3 * node[depth]])
+                estimates[1, i] += branches * (_ENTRIES_PER_STEP + 2 * marks * degree)
+    return estimates
+
+
+@routine
+def _place(search: Search, node: Array, plan: int, depth: int, v: int) -> bool:
+    node[depth] = v
+    if len(search.chosen) and search.chosen[v] and v < node[0]:
+        return False
+    for earlier in range(depth):
+        u = node[earlier]
+        if u == v or link_between(search.lists, u, node[depth]) != search.plans.link[plan, depth, earlier]:
+            return False
+    return fits(search, plan, depth, node[depth])

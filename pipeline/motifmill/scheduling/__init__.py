@@ -1,0 +1,1 @@
+"""Batches: job files, what is due, and the history of results."""

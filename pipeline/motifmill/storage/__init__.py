@@ -1,0 +1,1 @@
+"""Folders, run.json, publishing, locks and checkpoints."""
