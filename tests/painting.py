@@ -6,10 +6,11 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from hypothesis import strategies as st
 
 import naive
+from motifmill.census.counts import stored
+from motifmill.census.reduction import Census, _by_class
 from motifmill.graph.network import from_arcs
 from motifmill.patterns.colourings import Palette
 from strategies import graphs
@@ -79,12 +80,8 @@ def paintings(draw, most=7):
 
 def classes(counter, tallies, replica=-1):
     """What the executor would make of some parts' tallies."""
-    total = Counter()
-    for tally in tallies:
-        total.update(tally)
-    rows = [(replica, str(key), count) for key, count in total.items()]
-    schema = {"replica": pl.Int32, "key": pl.String, "count": pl.Int128}
-    return counter.classes(pl.DataFrame(rows, schema, orient="row"))
+    census = Census((counter,))
+    return census.finish(census.combine(stored(_by_class(counter, [(replica, each)], {})) for each in tallies), None)
 
 
 def by_kind(table, kinds, column="count"):

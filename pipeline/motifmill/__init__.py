@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from motifmill.api.result import open_result as open
     from motifmill.api.roles import roles
     from motifmill.api.run import run
-    from motifmill.graph.store import Graph
+    from motifmill.graph.graph import Graph
 
 __all__ = [
     "Graph",
@@ -60,7 +60,7 @@ __all__ = [
     "run",
 ]
 
-_ELSEWHERE = {"Graph": "graph.store.Graph", "Result": "api.result.Result", "open": "api.result.open_result"}
+_ELSEWHERE = {"Graph": "graph.graph.Graph", "Result": "api.result.Result", "open": "api.result.open_result"}
 
 
 def __getattr__(name: str) -> Any:

@@ -14,10 +14,12 @@ from scipy.stats import chisquare
 
 import motifmill as mm
 import naive
-from motifmill.api import adjacency, drawing, instances, streaming
 from motifmill.cli import invoke
-from motifmill.runtime import ranges
+from motifmill.graph.plan import Pace
+from motifmill.matching import reductions, rejection
+from motifmill.runtime import listing, map_reduce
 from motifmill.storage import checkpoints
+from runtime.rig import on_dask
 
 BIFAN = 204
 
@@ -50,10 +52,11 @@ def social():
 
 
 def cut_finely(monkeypatch):
-    monkeypatch.setattr(ranges, "task_seconds", lambda total, threads, setup: total / 5)
-    monkeypatch.setattr(instances, "_ROWS_PER_PART", 40)
-    monkeypatch.setattr(streaming, "_ROWS_PER_PART", 40)
-    monkeypatch.setattr(adjacency, "_FEWEST_ROWS_TO_FOLD", 10)
+    on_dask(monkeypatch.setattr)
+    monkeypatch.setattr(Pace, "task_seconds", lambda _, each, setup=0: each / 5)
+    monkeypatch.setattr(reductions, "ROWS_PER_PART", 40)
+    monkeypatch.setattr("motifmill.graph.graph._ROWS_PER_CHUNK", 40)
+    monkeypatch.setattr(map_reduce, "_FEWEST_ROWS_TO_COMBINE", 10)
 
 
 def sets(table):
@@ -72,7 +75,7 @@ def test_instances_stand_in_the_motifs_order(graph, arcs, bifans):
 
 @pytest.mark.parametrize(("total", "limit"), [(12, 7), (30, 5)])
 def test_ranks_are_drawn_uniformly(total, limit):
-    samples = [instances._ranks(total, limit, seed) for seed in range(600)]
+    samples = [listing._ranks(total, limit, seed) for seed in range(600)]
     assert {len(set(sample)) for sample in samples} == {limit}
     assert chisquare(np.bincount(np.concatenate(samples), minlength=total)).pvalue > 1e-3
 
@@ -92,11 +95,22 @@ def test_too_many_to_list_are_refused_but_can_be_sampled(tmp_path, monkeypatch):
             mm.instances(star, motif="7-star", out=out)
     with pytest.raises(mm.InputError, match="pairs that share an occurrence"):
         mm.adjacency(np.array([(0, v) for v in range(1, 400_000)]), directed=False, motif="path")
-    monkeypatch.setattr(drawing, "_TRIALS", 200)
+    monkeypatch.setattr(rejection, "TRIALS", 200)
     one, two = (mm.instances(star, motif="7-star", limit=500, workers=workers) for workers in (1, 2))
     assert_frame_equal(one.instances, two.instances)
     assert len(set(sets(one.instances))) == 500
-    assert one.info["estimated_occurrences"] == pytest.approx(math.comb(3000, 6), rel=0.3)
+    assert one.info["estimated_occurrences"] == pytest.approx(math.comb(3000, 6), rel=0.01)
+
+
+@pytest.mark.parametrize("motif", ["bi-fan", "a->b b->c c->d", "ffl"])
+@pytest.mark.parametrize("nodes", [(), (0, 1, 2)])
+def test_an_estimate_of_the_occurrences_lies_within_its_error(motif, nodes, monkeypatch):
+    graph = mm.load(nx.gnp_random_graph(150, 0.15, 1, directed=True))
+    truth = mm.instances(graph, motif=motif, node=nodes, limit=1).info["occurrences"]
+    monkeypatch.setattr(listing, "_WORTH_DRAWING", 0)
+    monkeypatch.setattr(rejection, "SECONDS", 0)
+    info = mm.instances(graph, motif=motif, node=nodes, limit=5).info
+    assert abs(info["estimated_occurrences"] - truth) < 4 * info["estimated_occurrences_se"] < 0.05 * truth
 
 
 def test_the_matrix_counts_linked_and_unlinked_pairs(graph, bifans, tmp_path):

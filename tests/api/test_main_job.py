@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 import motifmill as mm
 import naive
 from motifmill.example import planted_network
-from motifmill.notices import log, quietly
-from motifmill.runtime import census_job, plan
+from runtime.rig import in_thirds
 from strategies import graphs
 
 
@@ -49,7 +48,7 @@ def test_run_counts_the_graphs_that_randomize_draws():
 def test_order_workers_and_tasks_change_nothing(monkeypatch):
     edges, job = planted_network(100), {"directed": True, "size": [4, 5], "replicas": 12}
     expected = mm.run(edges, workers=1, **job)
-    monkeypatch.setattr(plan, "SHORTEST", 0)
+    in_thirds(monkeypatch.setattr)
     found = mm.run(edges.reverse(), workers=2, **job)
     assert found.motifs.equals(expected.motifs) and found.replicas.equals(expected.replicas)
     assert not mm.run(edges, seed=1, **job).replicas.equals(expected.replicas)
@@ -82,21 +81,6 @@ def test_counts_past_64_bits_stay_exact_on_disk(tmp_path):
 def test_bad_options_are_refused(options, cause):
     with pytest.raises(mm.InputError, match=cause):
         mm.run([(1, 2)], directed=True, **options)
-
-
-def test_a_table_of_replicas_too_large_for_memory_is_refused_early(monkeypatch):
-    monkeypatch.setattr(census_job, "MEMORY_LIMIT", 10**8)
-    with pytest.raises(mm.InputError, match=r"at most about --replicas \d+"):
-        mm.run(planted_network(), directed=True, size=4, replicas=100_000)
-
-
-def test_quiet_calls_that_overlap_leave_notices_on(capsys):
-    first, second = quietly(True), quietly(True)
-    first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
-    log.info("hidden")
-    second.__exit__(None, None, None)
-    log.info("shown")
-    assert capsys.readouterr().err == "shown\n"
 
 
 def test_functions_show_their_options():

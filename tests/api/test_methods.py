@@ -9,10 +9,11 @@ from polars.testing import assert_frame_equal
 
 import motifmill as mm
 from motifmill import cli
-from motifmill.api import method
+from motifmill.census.forecast import Trial
+from motifmill.census.reduction import Census
+from motifmill.census.sampling import design
 from motifmill.errors import InputError
-from motifmill.runtime import census_job, sampling
-from motifmill.runtime.forecast import Trial
+from motifmill.runtime import censuses
 
 
 @pytest.fixture(scope="module")
@@ -37,12 +38,12 @@ def coloured(edges):
 def slow_census(monkeypatch):
     """A machine on which the exact census is slow, and a sample takes what was forecast, times `pace`."""
     pace = [1000.0]
-    monkeypatch.setattr(sampling._Choices, "exact_seconds", lambda *_: 1e9)
+    monkeypatch.setattr(design._Choices, "exact_seconds", lambda *_: 1e9)
 
-    def trial(counter, resident):
-        return Trial(pace[0] * counter.costs(resident.network.csr).sum(), 100)
+    def trial(counter, network):
+        return Trial(pace[0] * counter.costs(network.csr).sum(), 100)
 
-    monkeypatch.setattr(sampling, "try_census", trial)
+    monkeypatch.setattr(design, "try_census", trial)
     return pace
 
 
@@ -110,12 +111,12 @@ def test_a_time_limit_keeps_its_fraction_when_resumed(plain, slow_census, monkey
     assert 0 < fraction < 1
     assert_frame_equal(first.motifs, mm.count(plain, size=5, sample=fraction).motifs)
     with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
-        broken.setattr(census_job.CensusJob, "run", lambda _: 1 / 0)
+        broken.setattr(Census, "plan", lambda *_: 1 / 0)
         mm.count(plain, out=tmp_path, **options)
     slow_census[0] /= 3
     assert mm.count(plain, **options).info["sampling"][0]["fraction"] > fraction
     assert_frame_equal(mm.count(plain, out=tmp_path, **options).motifs, first.motifs)
-    monkeypatch.setattr(method, "choose_counters", None)
+    monkeypatch.setattr(censuses, "choose_counters", None)
     assert_frame_equal(mm.count(plain, out=tmp_path, **options).motifs, first.motifs)
 
 

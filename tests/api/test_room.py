@@ -11,11 +11,13 @@ import polars as pl
 import pytest
 
 import motifmill as mm
-from motifmill.api import instances
 from motifmill.census.crowding import fewest_classes
+from motifmill.census.reduction import Census
+from motifmill.matching import reductions
 from motifmill.patterns.colourings import Palette
-from motifmill.runtime import census_job
+from motifmill.runtime import listing
 from motifmill.storage import checkpoints
+from runtime.rig import on_dask
 
 CLIQUE = list(itertools.combinations(range(60), 2))
 
@@ -51,20 +53,21 @@ def test_a_resumed_table_needs_no_second_room_for_its_parts(tmp_path, monkeypatc
             raise OSError("unplugged")
         return save(self, part)
 
-    monkeypatch.setattr(instances, "_ROWS_PER_PART", 40_000)
+    on_dask(monkeypatch.setattr)
+    monkeypatch.setattr(reductions, "ROWS_PER_PART", 40_000)
     monkeypatch.setattr(checkpoints.Checkpoints, "save", interrupted)
     options = {"directed": False, "motif": "G8", "workers": 1, "out": tmp_path}
     with pytest.raises(OSError, match="unplugged"):
         mm.instances(CLIQUE, **options)
     disk_of(monkeypatch, tmp_path, 1.1 * taken(tmp_path))
-    monkeypatch.setattr(instances, "_row_bytes", lambda job: taken(tmp_path) / 500_000)
+    monkeypatch.setattr(listing, "_row_bytes", lambda *_: taken(tmp_path) / 500_000)
     assert mm.instances(CLIQUE, **options).instances.height == 487_635
 
 
 @pytest.mark.parametrize("command", [mm.count, mm.run, mm.estimate])
 @pytest.mark.parametrize(("directed", "size", "labels"), [(True, 8, 0), (False, 12, 0), (True, 6, 9)])
 def test_too_many_non_induced_classes_are_refused_before_the_census(command, directed, size, labels, monkeypatch):
-    monkeypatch.delattr(census_job.CensusJob, "run")
+    monkeypatch.delattr(Census, "plan")
     draw = random.Random(0).randint
     rows = [(u, v, str(draw(0, labels))) for u, v in nx.gnp_random_graph(30, 0.8, 0, directed).edges]
     edges = pl.DataFrame(rows, ["source", "target", "kind"], orient="row")

@@ -14,8 +14,7 @@ import time
 
 import motifmill as mm
 from motifmill.census.esu import Esu
-from motifmill.runtime.census_plan import make_plan
-from motifmill.runtime.worker_cache import Resident
+from motifmill.graph.plan import Pace
 
 WORKERS = 256
 DISPATCH = 0.003  # seconds of the client's and the scheduler's time for a task
@@ -23,7 +22,7 @@ DISPATCH = 0.003  # seconds of the client's and the scheduler's time for a task
 
 def task_times(graph, size, budget):
     counter, network, rng = Esu(size, graph.directed), graph.network(), random.Random(0)
-    (parts,) = make_plan([counter], 0, WORKERS, Resident(network)).parts
+    parts = Pace(WORKERS).plan(counter.costs(network.csr), graph.info["pairs"], shares=True).parts
     prepared, timed, errors = counter.prepare(network.csr), {}, {}
     counter.count(prepared, parts[-1][0])  # compiles
     for part, forecast in rng.sample(parts, len(parts)):

@@ -1,5 +1,4 @@
 import io
-import os
 import subprocess
 import sys
 
@@ -7,7 +6,6 @@ import polars as pl
 import pytest
 from rich.console import Console
 
-from motifmill.api import command
 from motifmill.cli import invoke
 from motifmill.cli.tables import print_table
 from motifmill.example import planted_network
@@ -31,8 +29,8 @@ def test_too_few_replicas_are_named_with_a_number_that_does(edges, capsys):
     job = ["run", edges, "--directed", "--size", "3", "--quiet", "--replicas"]
     invoke([*job, "10"])
     out, err = capsys.readouterr()
-    assert "0 motifs" in out and "too few" in err and "nodes" not in err
-    invoke([*job, err.split("--replicas ")[1].split()[0]])
+    assert "0 motifs" in out and "No class can be a motif" in err and "nodes" not in err
+    invoke([*job, err.split()[-1].rstrip(".")])
     assert "1 motif" in capsys.readouterr().out
 
 
@@ -77,9 +75,3 @@ def test_a_narrow_terminal_keeps_ids_names_and_whole_numbers(width):
     assert {"38", "feed-forward", "loop", "1e+30", str(10**15)} <= set(text.split())
     assert ("0->2" in text) == (width > 50)
     assert max(map(len, text.splitlines())) <= max(width, 50)
-
-
-def test_a_process_forked_after_use_is_refused_and_does_not_hang(edges, monkeypatch, capsys):
-    monkeypatch.setattr(command, "_processes", {os.getppid()})
-    assert invoke(["count", edges, "--directed", "--size", "3"]) == 1
-    assert "spawn" in capsys.readouterr().err

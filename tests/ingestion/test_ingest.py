@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import motifmill as mm
-from motifmill.graph.store import Graph
 from motifmill.ingestion import stages
 from motifmill.options.reading import Reading
 from motifmill.readers import Rows, Source
@@ -27,9 +26,11 @@ def build(folder, table, pieces, **options):
     frame = pl.DataFrame(table, schema=schema, orient="row")
     frame = frame.drop(["weight"] * ("weight" not in options) + ["label"] * ("edge_label" not in options))
     source = Source([partial(Rows, frame[i::pieces]) for i in range(pieces)], None, {"input": "rows"})
-    store = Folder.at(folder)
-    info, files = stages.build_store(source, Reading.build(options), store, stages.run_here)
-    return Graph(store, {"command": "ingest", "graph": info, "files": files})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stages, "ROWS_IN_MEMORY", 1)
+        return stages.build_graph(
+            source, Reading.build(options), lambda: stages.Site(Folder.at(folder), stages.run_here)
+        )
 
 
 def pair(u, v, directed):
@@ -68,6 +69,45 @@ def test_weights_are_summed_before_the_threshold(table, pieces, tmp_path_factory
         for u, v, weight, _ in table:
             total[pair(u, v, directed)] += weight * (u != v)
         assert {pair(*edge, directed) for edge in graph.edges.rows()} == {e for e, w in total.items() if w >= 5}
+
+
+@given(table=rows, directed=st.booleans(), pieces=st.integers(1, 3))
+def test_weights_of_different_labels_are_not_added(table, directed, pieces, tmp_path_factory):
+    table, total = [*table, ("x", "y", 9, None)], Counter()
+    graph = build(tmp_path_factory.mktemp("a"), table, pieces, directed=directed, weight=3, min_weight=5, edge_label=4)
+    for u, v, weight, label in table:
+        total[pair(u, v, directed), label] += weight * (u != v)
+    kept = [key for key, weight in total.items() if weight >= 5]
+    expected = {edge: "+".join(sorted(one for e, one in kept if e == edge and one)) or "(none)" for edge, _ in kept}
+    assert {pair(u, v, directed): label for u, v, label in graph.edges.rows()} == expected
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_weights_and_attributes_are_kept_when_asked(stored, tmp_path):
+    rows = [("a", "b", 2, "1,5", "x"), ("a", "b", 3, "2", "7"), ("b", "a", 1, None, None), ("b", "c", 4, "1", "x")]
+    frame = pl.DataFrame(rows, ["pre", "post", "n", "length", "note"], orient="row")
+    out = tmp_path if stored else None
+    graph = mm.load(frame, directed=True, weight="n", edge_attribute=["length", "note"], out=out)
+    assert graph.edges.columns == ["source", "target", "weight", "length", "note"]
+    assert sorted(graph.edges.rows()) == [("a", "b", 5, 3.5, "7+x"), ("b", "a", 1, None, None), ("b", "c", 4, 1, "x")]
+    assert graph.fingerprint == mm.load(frame, directed=True).fingerprint
+    assert sorted(mm.load(graph, directed=False).edges.drop("source", "target").rows()) == [
+        (4, 1, "x"),
+        (6, 3.5, "7+x"),
+    ]
+    if stored:
+        with pytest.raises(mm.InputError, match="its network differs"):
+            mm.load(frame.with_columns(n=1), directed=True, weight="n", edge_attribute=["length", "note"], out=out)
+
+
+@given(table=rows, pieces=st.integers(1, 3))
+def test_columns_that_share_no_id_give_the_sides(table, pieces, tmp_path_factory):
+    plain = build(tmp_path_factory.mktemp("a"), table, pieces, directed=False)
+    assert bool(plain.info["two_mode"]) == {row[0] for row in table}.isdisjoint(row[1] for row in table)
+    table = [(f"plant {u}", f"bee {v}", *rest) for u, v, *rest in table]
+    graph = build(tmp_path_factory.mktemp("b"), table, pieces, directed=False)
+    assert graph.nodes["side"].to_list() == [node.startswith("bee") for node in graph.nodes["node"]]
+    assert set(graph.edges.rows()) == {row[:2] for row in table}
 
 
 def test_a_symmetric_listing_does_not_double_its_weights(tmp_path):
@@ -113,7 +153,6 @@ def test_a_store_can_be_read_with_another_direction_or_with_labels(tmp_path):
     "edges,options,cause",
     [
         ([(1, 2)], {}, "--directed or --undirected"),
-        ([(1, 1), (2, 2)], {"directed": True}, "2 rows joined a node to itself"),
         ([(1, 2, 3)], {"directed": True, "weight": 3, "min_weight": 4}, "less than --min-weight"),
         ([(1, 2)], {"directed": True, "node_labels": {"x": "red"}}, "None of the labelled nodes"),
     ],

@@ -1,4 +1,3 @@
-import io
 import logging
 import os
 import uuid
@@ -7,10 +6,8 @@ import fsspec
 import pytest
 
 import motifmill as mm
-from motifmill.notices import log
-from motifmill.runtime import census_job
-from motifmill.runtime.pool import Pool
-from runtime.rig import JOB, Processes, arcs, write_edges
+from motifmill.runtime.dask_engine import DaskEngine
+from runtime.rig import JOB, Processes, arcs, on_dask, write_edges
 
 
 @pytest.fixture(scope="session")
@@ -26,37 +23,36 @@ def undisturbed(edges):
 @pytest.fixture
 def small_tasks(monkeypatch):
     """A task for each replica."""
-    monkeypatch.setattr(census_job, "task_seconds", lambda *_: 0.0)
+    on_dask(monkeypatch.setattr, one_replica_a_task=True)
 
 
 @pytest.fixture
 def counted(monkeypatch):
-    """The units of the census tasks that finish. Each of its `faults` is called with the list as it grows."""
+    """The units of the tasks that finish. Each of its `faults` is called with the list as it grows."""
 
     class Units(list):
         faults = ()
 
-    units, original = Units(), Pool.map
+    units, original = Units(), DaskEngine.map
 
     def watched(self, *arguments):
         for task, result in original(self, *arguments):
-            if isinstance(task.tag, list):
+            if getattr(task.tag, "worth_keeping", False):
                 for fault in units.faults:
                     fault(units)
-                units.extend(task.tag)
+                units.extend(result.units)
             yield task, result
 
-    monkeypatch.setattr(Pool, "map", watched)
+    on_dask(monkeypatch.setattr)
+    monkeypatch.setattr(DaskEngine, "map", watched)
     return units
 
 
 @pytest.fixture
-def said():
-    """motifmill's notices. Dask's silencing of its own logs would silence `caplog` too."""
-    handler = logging.StreamHandler(text := io.StringIO())
-    log.addHandler(handler)
-    yield text.getvalue
-    log.removeHandler(handler)
+def said(caplog):
+    """motifmill's notices."""
+    caplog.set_level(logging.INFO, "motifmill")
+    return lambda: caplog.text
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import sys
 import time
 from pathlib import Path
 
-from motifmill.runtime import census_plan
-from motifmill.runtime.plan import cut
+from motifmill.graph.plan import Pace, Plan, cut
+from motifmill.runtime import job, map_reduce
 from motifmill.storage.checkpoints import decode
 
 HERE = Path(__file__).parent
@@ -48,10 +48,23 @@ def until(condition, patience=180):
     return found
 
 
-def split_plan(counters, replicas, threads, resident):
-    """The plan of a large graph, for a small one."""
-    costs = [counter.costs(resident.network.csr) for counter in counters]
-    return census_plan.Plan([cut(cost, cost.sum() / 3) for cost in costs], True)
+def on_dask(patch=setattr, one_replica_a_task=False):
+    """Runs even the smallest job as a long one is run."""
+    patch(job, "QUICK", -1)
+    if one_replica_a_task:
+        patch(map_reduce, "_batches", lambda numbers, most: [[number] for number in numbers])
+
+
+def in_thirds(patch=setattr, replicas=True):
+    """Cuts a small graph, and perhaps its replicas, as a large one is cut."""
+    on_dask(patch)
+    patch(
+        Pace,
+        "plan",
+        lambda _, costs, setup, shares=False, **facts: Plan(cut(costs, costs.sum() / 3 or 1, shares), facts),
+    )
+    if replicas:
+        patch(map_reduce, "_LONGEST_WHOLE_REPLICA", 0)
 
 
 class Processes:

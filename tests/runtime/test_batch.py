@@ -5,10 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from motifmill.api.job_file import JobFile
 
 import motifmill as mm
 from motifmill import cli
-from motifmill.api.job_file import JobFile
 from motifmill.options.batch import Batch
 from motifmill.storage.folder import Folder
 from motifmill.storage.output import open_output

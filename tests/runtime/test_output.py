@@ -298,3 +298,10 @@ def test_credentials_are_neither_stored_nor_shown(tmp_path, s3, bucket, capsys):
         assert cli.invoke([*labelled, "--out", address]) == cli.invoke(["ingest", address, "--directed"]) == 2
     everything = "".join(capsys.readouterr()).encode() + b"".join(s3.cat(s3.find(bucket)).values())
     assert b"labels.tsv" in everything and b"ter2" not in everything and b"dummy-" not in everything
+
+
+@pytest.mark.parametrize("pattern", ["in/*.tsv", "in"])
+def test_a_listing_sees_files_that_were_added_since_the_last(pattern, s3, bucket):
+    for count in (1, 2):
+        s3.pipe_file(f"{bucket}/in/{count}.tsv", f"source\ttarget\na\tb{count}\n".encode())
+        assert mm.load(f"{bucket}/{pattern}", directed=True).info["edges"] == count

@@ -12,10 +12,12 @@ import pytest
 from distributed import Client
 
 import motifmill as mm
-from motifmill.runtime import census_job
-from motifmill.runtime.pool import Pool
+from motifmill.graph.csr import Part
+from motifmill.graph.plan import Plan
+from motifmill.runtime import map_reduce, replicas
+from motifmill.runtime.dask_engine import DaskEngine
 from motifmill.storage.folder import Folder
-from runtime.rig import JOB, Processes, arcs, same, saved_units, split_plan, until, write_edges
+from runtime.rig import JOB, Processes, arcs, same, saved_units, until, write_edges
 
 # Each process finds its own working folder here, as each machine finds its own disk under one path.
 OWN_DISK = Path("/proc/self/cwd")
@@ -45,15 +47,21 @@ def site(s3, undisturbed, tmp_path_factory):
 @pytest.fixture
 def ingested_by_workers(monkeypatch):
     """The stages of ingest that were handed to remote workers."""
-    stages, gather_in = [], Pool.gather_in
+    stages, gather_in = [], DaskEngine.gather_in
 
     def watched(self, folder, title, calls):
         stages.extend([title] * (not self.in_process))
         return gather_in(self, folder, title, calls)
 
-    monkeypatch.setattr(Pool, "gather_in", watched)
+    monkeypatch.setattr(DaskEngine, "gather_in", watched)
     monkeypatch.setattr("motifmill.ingestion.stages._ID_BUCKETS", 2, raising=False)  # moto is slow to answer
+    monkeypatch.setattr("motifmill.ingestion.stages.ROWS_IN_MEMORY", 0)
+    monkeypatch.setattr("motifmill.readers.joining._MOST_JOINED", 0)
     return stages
+
+
+def in_two(job, *_):
+    return Plan([(Part(0, 5), 0.01), (Part(5, job.graph.info["nodes"]), 0.01)])
 
 
 def in_pieces(folder, rows):
@@ -87,7 +95,8 @@ def test_a_local_input_is_never_confused_with_a_workers_file(shared, site, tmp_p
 @own_disks
 def test_workers_with_another_store_of_that_name_are_sent_ours(site, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(census_job, "make_plan", split_plan)
+    monkeypatch.setattr(replicas, "make_plan", in_two)
+    monkeypatch.setattr(map_reduce, "_LONGEST_WHOLE_REPLICA", 0)
     mm.ingest(arcs(4), directed=True, out=tmp_path / "store")
     mm.ingest(arcs(9), directed=True, out=site.workers["a"].folder / "store")
     few = JOB | {"replicas": 4}
@@ -104,7 +113,7 @@ def test_a_damaged_store_is_reported_by_remote_jobs(site, tmp_path):
 @own_disks
 def test_ingest_calls_come_home_from_a_worker_that_lacks_the_folder(site, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with Pool(site.client) as pool:
+    with DaskEngine(site.client) as pool:
         assert not pool.reaches(Folder.at(OWN_DISK / "work"))
         assert pool.gather_in(Folder.at(OWN_DISK / "work"), "", [os.getpid] * 3) == [os.getpid()] * 3
         assert pool.reaches(Folder.at(tmp_path))
@@ -112,7 +121,7 @@ def test_ingest_calls_come_home_from_a_worker_that_lacks_the_folder(site, tmp_pa
 
 
 def test_workers_with_too_little_memory_are_refused(site, edges, counted, monkeypatch):
-    monkeypatch.setattr(census_job, "memory_needed", lambda *arguments: 5 * 10**9)
+    monkeypatch.setattr(map_reduce, "memory_needed", lambda *arguments: 5 * 10**9)
     with pytest.raises(mm.InputError, match=r"about 5\.00 GB of memory on the worker at tcp.*has 4\.00 GB"):
         mm.count(edges, directed=True, size=3, client=site.client)
     assert not counted

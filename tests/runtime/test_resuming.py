@@ -9,22 +9,24 @@ import pytest
 import motifmill as mm
 from motifmill import cli
 from motifmill.api import job
-from motifmill.runtime import census_job, census_tasks
+from motifmill.options.census import Run
+from motifmill.runtime import tasks
 from motifmill.storage import folder, output
-from runtime.rig import FLAGS, JOB, arcs, same, saved_units, split_plan, until, visible, write_edges
+from runtime.rig import FLAGS, JOB, arcs, in_thirds, same, saved_units, until, visible, write_edges
 
 KILLED = """
 import os, signal, sys
 from motifmill.cli import main
 from motifmill.storage import checkpoints
-from motifmill.runtime import census_job
-census_job.task_seconds = lambda *_: 0.0
+from runtime.rig import on_dask
+on_dask(one_replica_a_task=True)
 save, units = checkpoints.Checkpoints.save, []
 def dying(self, part):
-    save(self, part)
+    saved = save(self, part)
     units.extend(part.units)
     if len(units) >= 8:
         os.kill(os.getpid(), signal.SIGKILL)
+    return saved
 checkpoints.Checkpoints.save = dying
 main()
 """
@@ -88,9 +90,9 @@ def test_every_finished_part_is_kept(edges, undisturbed, place, small_tasks, cou
 
 
 def test_split_replicas_are_drawn_once(edges, undisturbed, tmp_path, counted, monkeypatch):
-    drawn, serve = [], census_tasks.draw_replica
-    monkeypatch.setattr(census_job, "make_plan", split_plan)
-    monkeypatch.setattr(census_tasks, "draw_replica", _Noting(drawn, serve))
+    drawn, draw = [], tasks.draw
+    in_thirds(monkeypatch.setattr)
+    monkeypatch.setattr(tasks, "draw", lambda *given: drawn.extend(given[1].numbers) or draw(*given))
     done = interrupt(edges, tmp_path, counted, workers=1)
     result = mm.run(edges, **JOB, workers=1, out=tmp_path)
     assert same(result, undisturbed) and result.info["null"] == undisturbed.info["null"]
@@ -100,22 +102,9 @@ def test_split_replicas_are_drawn_once(edges, undisturbed, tmp_path, counted, mo
     assert sorted(drawn) == list(range(24))
 
 
-class _Noting:
-    """Pickles as a reference to itself, which works for the worker inside this process."""
-
-    def __init__(self, numbers, draw):
-        self.numbers, self.draw = numbers, draw
-
-    def __call__(self, model, calibration, counters, number, resident):
-        self.numbers.append(number)
-        return self.draw(model, calibration, counters, number, resident)
-
-    def __reduce__(self):
-        return eval, ("__import__('sys').modules['motifmill.runtime.census_tasks'].draw_replica",)
-
-
 def test_damaged_and_doubled_checkpoints(edges, undisturbed, tmp_path, small_tasks, counted, said):
     from motifmill.storage.checkpoints import Checkpoints, decode
+    from motifmill.storage.tables import as_frame
 
     interrupt(edges, tmp_path, counted, workers=1)
     (parts,) = tmp_path.glob(".motifmill/parts/*")
@@ -124,7 +113,9 @@ def test_damaged_and_doubled_checkpoints(edges, undisturbed, tmp_path, small_tas
     torn.write_bytes(torn.read_bytes()[:50])
     flipped.write_bytes(flipped.read_bytes().replace(b"count", b"cOunt"))
     part = decode(doubled.read_bytes())
-    Checkpoints(folder.Folder.at(parts)).save(part._replace(events=part.events | {"other": 0}))
+    Checkpoints(folder.Folder.at(parts)).save(
+        part._replace(events=part.events | {"other": 0}, chunk=as_frame(part.chunk))
+    )
     calibration = parts / "calibration.json"
     calibration.write_text(json.dumps(json.loads(calibration.read_text()) | {"value": {"wrong": 1}}))
     assert same(mm.run(edges, **JOB, out=tmp_path), undisturbed)
@@ -183,7 +174,7 @@ def test_parts_of_another_format_are_not_mixed_in(edges, tmp_path, small_tasks, 
     with pytest.raises(mm.InputError, match="begun by a newer motifmill"):
         mm.run(edges, **JOB, out=tmp_path)
     monkeypatch.setattr(output, "PARTS_FORMAT", 99)
-    monkeypatch.setattr(job, "CHECKPOINT_FORMAT", 99)
+    monkeypatch.setattr(Run, "revision", 99)
     mm.run(edges, **JOB, out=tmp_path)
     assert replicas_in(counted) == list(range(-1, 24))
 
@@ -220,7 +211,7 @@ def test_parts_serve_only_their_own_job(edges, undisturbed, tmp_path, small_task
 
 def test_a_damaged_shard_is_noticed_and_restored(edges, place):
     store = mm.ingest(edges, directed=True, out=place)
-    for name in store.manifest["files"]:
+    for name in store.tables.info["files"]:
         store.folder.write(name, store.folder.read(name)[:-1] + b"?")
         with pytest.raises(mm.InputError, match=f"{name} is damaged"):
             mm.randomize(place, replicas=1)

@@ -7,8 +7,9 @@ import pytest
 from distributed import KilledWorker
 
 import motifmill as mm
-from motifmill.runtime import pool
-from motifmill.runtime.window import MOST_PER_THREAD, Task, Window
+from motifmill.runtime import dask_engine
+from motifmill.runtime.engines import Task
+from motifmill.runtime.window import MOST_PER_THREAD, Window
 from motifmill.runtime.worker_cache import OutOfReach
 
 
@@ -84,7 +85,7 @@ def test_a_worker_that_cannot_keep_the_store_ends_the_job():
 
 
 def test_a_job_too_large_for_this_machine_is_refused(edges, counted, monkeypatch):
-    monkeypatch.setattr(pool, "MEMORY_LIMIT", 10**8)
+    monkeypatch.setattr(dask_engine, "memory_limit", lambda: 10**8)
     with pytest.raises(mm.InputError, match=r"memory on this machine, which has 0\.10 GB"):
         mm.count(edges, directed=True, size=3)
     assert not counted

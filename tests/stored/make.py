@@ -1,4 +1,6 @@
-"""Stores what this release writes, for later ones to read: python tests/stored/make.py tests/stored/format-N
+"""Stores what this release writes, for later ones to read:
+
+    PYTHONPATH=tests python tests/stored/make.py tests/stored/format-N
 
 A folder that has been released is never made again.
 """
@@ -11,14 +13,8 @@ from unittest.mock import patch
 
 import motifmill as mm
 from motifmill.example import planted_network
-from motifmill.runtime import census_job, census_plan
-from motifmill.runtime.plan import cut
 from motifmill.storage.checkpoints import Checkpoints
-
-
-def in_thirds(counters, replicas, threads, resident):
-    costs = [counter.costs(resident.network.csr) for counter in counters]
-    return census_plan.Plan([cut(cost, cost.sum() / 3) for cost in costs], False)
+from runtime.rig import in_thirds, on_dask
 
 
 def interrupt(network, parts, **options):
@@ -28,13 +24,11 @@ def interrupt(network, parts, **options):
         if len(saved) == parts:
             raise KeyboardInterrupt
         saved.append(save(self, part))
+        return saved[-1]
 
-    with (
-        patch.object(Checkpoints, "save", save_some),
-        patch.object(census_job, "make_plan", in_thirds),
-        patch.object(census_job, "task_seconds", lambda *_: 0.0),
-        suppress(KeyboardInterrupt),
-    ):
+    in_thirds(replicas=False)
+    on_dask(one_replica_a_task=True)
+    with patch.object(Checkpoints, "save", save_some), suppress(KeyboardInterrupt):
         mm.run(network, workers=1, **options)
 
 

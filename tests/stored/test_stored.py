@@ -3,11 +3,11 @@
 import shutil
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import motifmill as mm
 import naive
-from motifmill.storage.checkpoints import Checkpoints
 from runtime.rig import same, saved_units, visible
 
 
@@ -16,23 +16,12 @@ def home(request, tmp_path):
     return shutil.copytree(request.param, tmp_path / "stored")
 
 
-@pytest.fixture
-def computed(monkeypatch):
-    """The units of work that are done anew."""
-    units, save = [], Checkpoints.save
-    monkeypatch.setattr(Checkpoints, "save", lambda self, part: units.extend(part.units) or save(self, part))
-    return units
-
-
 def census(table):
     return {int(motif): count for motif, count in table.select("motif", "count").rows() if count}
 
 
-def afresh(home, result, size):
-    """The same job from the bare edges. A later pilot may choose another length of chain."""
-    length, replicas = result.info["null"]["swaps_per_edge"], result.info["options"]["replicas"]
-    edges = mm.load(home / "store").edges
-    return mm.run(edges, directed=True, size=size, replicas=replicas, seed=1, swaps_per_edge=length)
+def afresh(home, size, replicas):
+    return mm.run(mm.load(home / "store").edges, directed=True, size=size, replicas=replicas, seed=1)
 
 
 def test_a_store_is_an_input(home):
@@ -42,14 +31,14 @@ def test_a_store_is_an_input(home):
     assert census(mm.count(home / "store", size=4).motifs) == naive.census(graph.edges.rows(), 4)
 
 
-def test_a_result_opens_whole_and_is_not_computed_again(home, computed):
+def test_a_result_opens_whole(home):
     result, before = mm.open(home / "finished"), visible(home / "finished")
     assert result.tables == ["motifs", "replicas"] and set(result.replicas["replica"]) == set(range(6))
     assert census(result.motifs) == naive.census(mm.load(home / "store").edges.rows(), 3)
     for motif, mean in result.motifs.select("motif", "null_mean").rows():
         assert result.replicas.filter(motif=motif)["count"].sum() / 6 == pytest.approx(mean)
-    assert same(mm.run(home / "store", size=3, replicas=6, seed=1, out=home / "finished"), result)
-    assert not computed and visible(home / "finished") == before
+    assert result.motifs.equals(pl.read_parquet(home / "finished/motifs.parquet"))
+    assert visible(home / "finished") == before
 
 
 def test_a_result_can_be_shown(home):
@@ -59,16 +48,21 @@ def test_a_result_can_be_shown(home):
     assert "38" in mm.export(home / "finished", format="mfinder")
 
 
-def test_a_result_grows(home, computed):
-    grown = mm.run(home / "store", size=3, replicas=9, seed=1, out=home / "finished")
-    assert {int(unit.split("/")[1]) for unit in computed} == {6, 7, 8}
-    assert same(grown, afresh(home, grown, 3))
+def test_a_store_is_not_made_again(home):
+    before = visible(home / "store")
+    mm.ingest(mm.load(home / "store").edges, directed=True, out=home / "store")
+    assert visible(home / "store") == before
 
 
-@pytest.mark.parametrize(("name", "size", "replicas"), [("among-replicas", 3, 12), ("in-the-census", 5, 2)])
-def test_checkpoints_resume(name, size, replicas, home, computed):
-    kept = saved_units(home / name)
-    resumed = mm.run(home / "store", size=size, replicas=replicas, seed=1, out=home / name)
-    assert kept and computed and not set(kept) & set(computed)
-    assert len({unit.split("/")[0] for unit in kept + computed}) == 1  # one plan, so the kept parts were used
-    assert same(resumed, afresh(home, resumed, size))
+@pytest.mark.parametrize(
+    ("name", "size", "replicas"),
+    [("finished", 3, 6), ("finished", 3, 9), ("among-replicas", 3, 12), ("in-the-census", 5, 2)],
+)
+def test_replicas_of_an_earlier_chain_are_drawn_again(name, size, replicas, home, caplog):
+    job = {"size": size, "replicas": replicas, "seed": 1, "out": home / name}
+    assert same(mm.run(home / "store", **job), afresh(home, size, replicas))
+    assert "computed again" in caplog.text and not saved_units(home / name)
+    caplog.clear()
+    before = visible(home / name)
+    mm.run(home / "store", **job)
+    assert "computed again" not in caplog.text and visible(home / name) == before

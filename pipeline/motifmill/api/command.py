@@ -1,42 +1,32 @@
 """Gives a command's function the keyword options, signature and help of its specification."""
 
 import inspect
-import os
 from collections.abc import Callable
 from dataclasses import MISSING
 from typing import Any, TypeVar
 
-from motifmill.errors import MotifmillError
+from motifmill.api.result import Result
 from motifmill.notices import quietly
 from motifmill.options.base import Options
+from motifmill.runtime.forks import call_afresh, is_forked
+from motifmill.storage.tables import Tables
 
 S = TypeVar("S", bound=Options)
-R = TypeVar("R")
-
-_processes: set[int] = set()  # that have run a command: this one, and any that it was forked from
 
 
-def _check_process() -> None:
-    """A fork copies the thread pools of polars and Dask without their threads, so work would wait for ever."""
-    if _processes - {os.getpid()}:
-        raise MotifmillError(
-            "motifmill cannot work in a process that was forked from one that had used it. Start processes with "
-            "multiprocessing.get_context('spawn'), or call it from threads: one call already uses every core."
-        )
-    _processes.add(os.getpid())
-
-
-def command(specification: type[S]) -> Callable[[Callable[[Any, S], R]], Callable[..., R]]:
-    def decorate(function: Callable[[Any, S], R]) -> Callable[..., R]:
+def command(specification: type[S]) -> Callable[[Callable[[Any, S], Any]], Callable[..., Any]]:
+    def decorate(function: Callable[[Any, S], Any]) -> Callable[..., Any]:
         subject = next(iter(inspect.signature(function).parameters.values()))
 
-        def call(given: Any = MISSING, /, **options: Any) -> R:
+        def call(given: Any = MISSING, /, **options: Any) -> Any:
             if given is MISSING and (given := options.pop(subject.name, MISSING)) is MISSING:
                 raise TypeError(f"{function.__name__}() needs its first argument, {subject.name!r}")
-            _check_process()
+            if is_forked():
+                return call_afresh(function.__module__, function.__name__, given, options)
             spec = specification.build(options)
             with quietly(getattr(spec, "quiet", False)):
-                return function(given, spec)
+                found = function(given, spec)
+            return Result.of(found) if type(found) is Tables else found
 
         declared = [each for section in specification.sections().values() for each in section]
         keywords = [
@@ -44,7 +34,10 @@ def command(specification: type[S]) -> Callable[[Callable[[Any, S], R]], Callabl
             for each in declared
             for default in [inspect.Parameter.empty if each.default is MISSING else each.default]
         ]
-        signature = inspect.signature(function).replace(parameters=[subject, *keywords])
+        returned = inspect.signature(function).return_annotation
+        signature = inspect.Signature(
+            [subject, *keywords], return_annotation=Result if returned is Tables else returned
+        )
         options = "\n".join(f"    {each.name}: {each.metadata['help']}" for each in declared)
         call.__name__ = call.__qualname__ = function.__name__
         call.__module__, call.__signature__ = function.__module__, signature  # type: ignore[attr-defined]

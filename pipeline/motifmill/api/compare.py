@@ -13,7 +13,7 @@ from motifmill.errors import InputError
 from motifmill.notices import log
 from motifmill.options.base import flag
 from motifmill.options.viewing import Compare
-from motifmill.storage.folder import Folder, as_json, as_parquet, checksum
+from motifmill.storage.folder import Folder, as_json, checksum
 from motifmill.storage.manifest import FORMAT
 from motifmill.storage.output import open_output
 from motifmill.version import __version__
@@ -67,10 +67,7 @@ def compare(runs: Any, spec: Compare) -> Result:
         with open_output(spec.out) as output:
             output.protect([PAGE, *(f"{name}.parquet" for name in tables)])
             output.admit(result.info["job"], spec.overwrite)
-            output.stage(PAGE, page_of(result))
-            for name in reversed(tables):
-                output.stage(f"{name}.parquet", as_parquet(tables[name]))
-            result.info, result.folder = output.publish(manifest), output.folder
+            result = Result.of(output.publish_tables(result, {PAGE: page_of(result)}))
     return result
 
 

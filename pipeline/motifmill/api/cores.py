@@ -1,30 +1,25 @@
-from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from motifmill.analysis.triangles import Triangles
+from motifmill.analysis.trusses import core_numbers, dense_subgraphs
 from motifmill.api.command import command
-from motifmill.api.locating import LocatingJob
-from motifmill.api.result import Result
-from motifmill.api.streaming import stream_rows
-from motifmill.graph import triangles
 from motifmill.graph.csr import IN, OUT, arcs_of, pairs_of
 from motifmill.graph.ranked import numbered
-from motifmill.kernels.jit import Array
 from motifmill.options.locations import Cores
-from motifmill.runtime.ranges import Ranges, cut_ranges
-from motifmill.runtime.worker_cache import Resident
+from motifmill.runtime.locating import LocatingJob
+from motifmill.runtime.map_reduce import reduce
+from motifmill.storage.tables import Tables
 
 
 @command(Cores)
-def cores(network: Any, spec: Cores) -> Result:
-    from motifmill.analysis.trusses import core_numbers, dense_subgraphs
-
+def cores(network: Any, spec: Cores) -> Tables:
     with LocatingJob("cores", network, spec, ["cores", "subgraphs", "members"]) as job:
         if job.finished:
             return job.finished
-        graph, on_pairs = job.graph, count_triangles(job, at_nodes=False)
+        graph, on_pairs = job.graph, reduce(job, Triangles(at_nodes=False)).to_series().to_numpy(writable=True)
         csr, total = graph.network().csr, int(on_pairs.sum()) // 3
         pairs = pairs_of(csr)
         core = core_numbers(numbered(csr), pairs, on_pairs)
@@ -33,22 +28,9 @@ def cores(network: Any, spec: Cores) -> Result:
             core = np.concatenate([core[pairs.link != IN], core[pairs.link != OUT]])
         source, target = arcs_of(pairs, graph.directed)
         table = pl.DataFrame({"source": source, "target": target, "triangle_core": core})
-        tables = stream_rows(job, "cores", table, ("source", "target"))
-        tables |= {"subgraphs": subgraphs} | stream_rows(job, "members", members, ("node",))
-        return job.publish(job.result(tables, triangles=total, rows=table.height))
-
-
-def count_triangles(job: LocatingJob, at_nodes: bool) -> Array:
-    job.require_memory(triangles)
-    ranges = job.once(_plan_triangles, job.pool.threads)
-    return job.executor.total("Counting triangles", ranges, partial(_count, at_nodes))
-
-
-def _plan_triangles(threads: int, resident: Resident) -> Ranges:
-    graph = resident.network.csr
-    return cut_ranges(triangles.costs(graph), threads, len(graph.link))
-
-
-def _count(at_nodes: bool, first: int, stop: int, resident: Resident) -> Array:
-    ranked = resident.shared("numbered", lambda network: numbered(network.csr))
-    return triangles.count_triangles(ranked, at_nodes, first, stop)
+        tables = {
+            "cores": graph.named_table(table, "source", "target"),
+            "subgraphs": subgraphs,
+            "members": graph.named_table(members, "node"),
+        }
+        return job.publish(tables, triangles=total, rows=table.height)

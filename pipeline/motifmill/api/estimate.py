@@ -4,49 +4,53 @@ from typing import Any
 import polars as pl
 
 from motifmill.api.command import command
-from motifmill.api.job import Job
-from motifmill.api.method import Planned, design, require_few_classes, sampled
-from motifmill.api.result import Result
-from motifmill.census.choice import choose_counters, disjoint_counters
-from motifmill.nulls.choice import choose_model
+from motifmill.census.choice import disjoint_counters
+from motifmill.census.forecast import expected_subgraphs, try_census
+from motifmill.census.reduction import Census
+from motifmill.census.sampling.classes import BYTES_PER_CLASS, expected_classes
 from motifmill.options.census import Estimate
-from motifmill.runtime.census_job import require_resources
-from motifmill.runtime.census_plan import memory_needed, table_bytes
-from motifmill.runtime.forecast import expected_subgraphs, time_replica, try_census
+from motifmill.runtime.censuses import design_method, on_network
+from motifmill.runtime.job import Job
+from motifmill.runtime.map_reduce import memory_needed
+from motifmill.runtime.replicas import NullJob
+from motifmill.storage.tables import Tables
 
 
 @command(Estimate)
-def estimate(network: Any, spec: Estimate) -> Result:
-    with Job("estimate", network, spec, ["estimate.parquet"]) as job:
-        graph, pool = job.graph, job.pool
-        exact, model = choose_counters(graph, spec), choose_model(graph, spec)
-        require_resources(pool, exact)
-        require_few_classes(job, spec)
-        count = run = (
-            sampled(graph, spec, exact, design(job, spec, exact, None, 0)) if spec.sampling else Planned(exact)
-        )
-        if spec.time_limit:  # which `run` must share with its replicas
-            run = sampled(graph, spec, exact, design(job, spec, exact, model, spec.replicas))
-        unique = disjoint_counters(graph, spec) if spec.min_disjoint and spec.frequency != "node-disjoint" else []
-        timed = list(dict.fromkeys([*count.counters, *run.counters, *unique]))
-        calls: list[Any] = [partial(expected_subgraphs, spec.size), partial(time_replica, model)]
-        calls += [partial(try_census, counter) for counter in timed]
-        subgraphs, drawing, *counting = pool.gather("Sampling", calls, graph)
-        trials = dict(zip(timed, counting))
-        threads = max((worker["nthreads"] for worker in pool.workers.values()), default=1)
-        rows = []
+def estimate(network: Any, spec: Estimate) -> Tables:
+    with Job("estimate", network, spec, ["estimate"]) as job:
+        null, count = NullJob(job, spec), design_method(job, spec)
+        run = design_method(job, spec, null) if spec.time_limit else count  # which must share it with its replicas
+        if count.census.resource:
+            job.dask.require(count.census.resource, count.census.verify)
+        unique = disjoint_counters(job.graph, spec) if spec.min_disjoint and spec.frequency != "node-disjoint" else []
+
+        def ask(function: Any, *arguments: Any, **options: Any) -> Any:
+            return job.call(partial(on_network, partial(function, *arguments, **options)), title="Sampling")
+
+        timed = {
+            each: ask(try_census, each).seconds for each in {*count.census.counters, *run.census.counters, *unique}
+        }
+        cores, drawing, rows = job.dask.threads, null.seconds(), []
+        threads = max((worker["nthreads"] for worker in job.dask.workers.values()), default=1)
         for i, size in enumerate(spec.size):
-            row = {"size": size, "subgraphs": subgraphs[i], "cores": pool.threads, "replicas": spec.replicas}
+            row = {
+                "size": size,
+                "subgraphs": ask(expected_subgraphs, size=size),
+                "cores": cores,
+                "replicas": spec.replicas,
+            }
             for name, method, replicas in (("count", count, 0), ("run", run, spec.replicas)):
-                counter = method.counters[i]
-                each, classes = trials[counter]
-                wall = (each + replicas * (each + drawing)) / pool.threads
-                row[f"{name}_seconds"] = max(wall, each * (not counter.divisible)) + (
-                    trials[unique[i]].seconds if unique else 0
+                counter = method.census.counters[i]
+                wall = (timed[counter] + replicas * (timed[counter] + drawing)) / cores
+                wall = max(wall, timed[counter] * (not counter.divisible))
+                need = memory_needed(
+                    job.graph.info, Census((counter,)), null.uncalibrated() if replicas else None, threads
                 )
-                row[f"{name}_bytes"] = memory_needed(graph, [counter], model if replicas else None, replicas, threads)
-                row[f"{name}_bytes"] += table_bytes(min(classes, subgraphs[i]), 1 + replicas) * pool.in_process
+                classes = ask(expected_classes, counter, graphs=1 + replicas)
+                row[f"{name}_seconds"] = wall + (timed[unique[i]] if unique else 0)
+                row[f"{name}_bytes"] = int(min(need + BYTES_PER_CLASS * classes, 2**63 - 1024))
                 if method.designs:
                     row[f"{name}_fraction"] = method.designs[i]["fraction"]
             rows.append(row)
-        return job.publish(job.result({"estimate": pl.DataFrame(rows)}))
+        return job.publish({"estimate": pl.DataFrame(rows)})

@@ -3,11 +3,11 @@ from typing import Any
 
 from motifmill.api.command import command
 from motifmill.api.result import Result, open_result
+from motifmill.census.counts import wide
 from motifmill.errors import InputError
 from motifmill.notices import log
 from motifmill.options.translating import Export
 from motifmill.patterns.numberings import fanmod_ids
-from motifmill.stats.table import wide
 from motifmill.storage.folder import Folder
 from motifmill.storage.manifest import NAME, read_manifest
 

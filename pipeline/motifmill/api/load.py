@@ -2,7 +2,7 @@ from typing import Any
 
 from motifmill.api.command import command
 from motifmill.api.ingest import store
-from motifmill.graph.store import Graph
+from motifmill.graph.graph import Graph
 from motifmill.options.census import Load
 from motifmill.runtime.progress import announcing_compilation
 

@@ -29,7 +29,7 @@ def report(results: Any, spec: Report) -> Result:
 
 def page_of(result: Result) -> bytes:
     if result.info["command"] == "run":
-        return render_report(result.info, result.motifs, result.replicas)
+        return render_report(result)
     return render_comparison(result.info, result.profiles, result.history if "history" in result.tables else None)
 
 

@@ -1,13 +1,11 @@
 """What a command returns."""
 
-import os
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from motifmill.errors import InputError
-from motifmill.storage.folder import Folder
-from motifmill.storage.manifest import NAME, Manifest, files_of, read_file, read_manifest, read_table, tables_of
+from motifmill.storage.tables import Tables, open_tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,36 +16,26 @@ _MAIN_TABLES = {
     "run": "motifs",
     "compare": "profiles",
     "batch": "history",
+    "count": "motifs",
     "ingest": "edges",
 }  # else the command's name
 
 
-class Result:
+class Result(Tables):
     """A finished job. Each table is an attribute, such as `motifs`, and `info` is its run.json.
 
     The plot methods return matplotlib figures, to restyle and to save with `savefig`.
     """
 
-    def __init__(self, info: Manifest, folder: Folder | None = None, tables: dict[str, pl.DataFrame] | None = None):
-        self.info, self.folder = info, folder
-        self._tables = dict(tables or {})
+    @classmethod
+    def of(cls, tables: Tables) -> "Result":
+        return tables if isinstance(tables, Result) else cls(tables.info, tables.folder, tables.held, tables.keeper)
 
     @property
     def tables(self) -> list[str]:
         """The main one comes first."""
-        names = dict.fromkeys([*self._tables, *(tables_of(self.info) if self.folder else [])])
         main = _MAIN_TABLES.get(self.info["command"], self.info["command"])
-        return sorted(names, key=lambda name: name != main)
-
-    def table(self, name: str) -> pl.DataFrame:
-        if name not in self.tables:
-            raise AttributeError(
-                f"`{self.info['command']}` makes no table {name!r}. It makes: {', '.join(self.tables)}."
-            )
-        if name not in self._tables:
-            assert self.folder is not None
-            self._tables[name] = read_table(self.folder, self.info, name)
-        return self._tables[name]
+        return sorted(super().tables, key=lambda name: name != main)
 
     def matrix(self) -> tuple[Any, Any]:
         """The matrix of `adjacency`, `orbits` or `roles`, and the node ids of its rows."""
@@ -63,12 +51,8 @@ class Result:
             return show(self.info, table, rows)
         if not self.tables:
             return show(self.info, pl.DataFrame(), rows, repr(self))
-        name = self.tables[0]
-        parts = [] if name in self._tables else files_of(self.info, name)
-        if self.folder is not None and len(parts) > 1:  # the whole may not fit in memory
-            frames = (pl.read_parquet(read_file(self.folder, self.info, part)) for part in parts)
-            return show(self.info, next(filter(len, frames), pl.DataFrame()), rows, repr(self), whole=False)
-        return show(self.info, self.table(name), rows, repr(self))
+        first, whole = self.first_rows(self.tables[0])
+        return show(self.info, first, rows, repr(self), whole)
 
     def plot_profile(self, size: int | None = None, most: int = 20) -> "Figure":
         """The significance profile of a run, or those of a comparison, over the `most` classes farthest from chance."""
@@ -83,7 +67,7 @@ class Result:
         from motifmill.views.plots.motifs import null_histogram
 
         self._made_by("plot_null", "run")
-        return null_histogram(self.info, self.motifs, self.replicas, motif, size, labels)
+        return null_histogram(self.info, self.motifs, self.frames("replicas"), motif, size, labels)
 
     def plot_motifs(self, table: pl.DataFrame | None = None, most: int = 12) -> "Figure":
         """A gallery of a run's motifs or a count's commonest classes, or of the rows given from `motifs`."""
@@ -143,7 +127,7 @@ class Result:
         return self.show()._repr_html_()
 
     def __getattr__(self, name: str) -> pl.DataFrame:
-        if name.startswith("_") or name in ("info", "folder"):
+        if name.startswith("_") or name in ("info", "folder", "held", "keeper"):
             raise AttributeError(name)
         return self.table(name)
 
@@ -157,13 +141,4 @@ class Result:
 
 def open_result(place: Any) -> Result:
     """Open the results in a folder."""
-    if isinstance(place, Result):
-        return place
-    folder = Folder.at(os.fspath(place))
-    manifest = read_manifest(folder)
-    if manifest is None:
-        if folder.has(".motifmill") and folder.has(NAME):
-            raise InputError(f"{folder / NAME} is damaged or was replaced. Make the results again in a new folder.")
-        unfinished = " Its job did not finish: run the same command again to resume it." * folder.has(".motifmill")
-        raise InputError(f"{folder} holds no finished motifmill results: it has no {NAME} of ours.{unfinished}")
-    return Result(manifest, folder)
+    return Result.of(open_tables(place))

@@ -7,7 +7,7 @@ from motifmill.census.esu import Esu
 from motifmill.census.formulas import FORMULAS
 from motifmill.census.non_induced import NonInduced
 from motifmill.errors import InputError
-from motifmill.graph.store import Graph
+from motifmill.graph.graph import Graph
 from motifmill.options.counting import Means, Method
 from motifmill.patterns.colourings import Palette
 
@@ -17,7 +17,7 @@ def palette_of(graph: Graph) -> Palette:
 
 
 def choose_counters(graph: Graph, spec: Method) -> list[Counter]:
-    """The counters that leave nothing to chance. runtime/sampling.py puts samplers in their place."""
+    """The counters that leave nothing to chance. sampling/design.py puts samplers in their place."""
     if graph.coloured:
         spec.require_enumeration("a network that has labels")
     if spec.packing:

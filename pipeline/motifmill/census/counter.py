@@ -1,4 +1,4 @@
-"""What the executor asks of a counter."""
+"""What the census asks of a way to count one size."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,6 @@ import polars as pl
 from motifmill.graph.csr import Csr, Part, whole
 from motifmill.graph.network import Network
 from motifmill.kernels.jit import Array
-from motifmill.patterns.codes import motif_ids
 
 # Exact counts by pattern code: the sum of 2^(i * size + j) over the arcs i -> j, in any numbering of the nodes.
 Tally = dict[int, int]
@@ -27,6 +26,8 @@ class Counter(ABC):
 
     resource: ClassVar[str | None] = None  # a Dask resource, of which each counting task takes one unit
     divisible: ClassVar[bool] = True  # if not, the part that starts at root 0 does all of a graph's work
+    canonical: ClassVar[bool] = False  # whether a tally has one key for each class already
+    sampled: ClassVar[bool] = False
 
     @property
     def name(self) -> str:
@@ -34,7 +35,7 @@ class Counter(ABC):
         return f"{type(self).__name__}({self.size})"
 
     def bind(self, network: Network, replica: int) -> Any:
-        """How the executor prepares a graph. A counter that reads colours, or draws at random, does so here."""
+        """How the census prepares a graph. A counter that reads colours, or draws at random, does so here."""
         return self.prepare(network.csr)
 
     def verify(self) -> None:  # noqa: B027
@@ -70,14 +71,11 @@ class Counter(ABC):
         """Roughly the bytes that a worker needs beside the graph."""
 
     def classes(self, tallies: pl.DataFrame) -> pl.DataFrame:
-        """Turns summed tallies (replica, key as text, count) into censuses (replica, motif, count).
+        """Turns `replica`, `size`, `key` and `count`, by class, into censuses, in order of replica and motif id.
 
-        Each distinct key is labelled once, for all replicas. A counter may add the columns `labels` and `count_se`.
+        They have `motif` in place of `key`, and may add `count_se` and `labels`.
         """
-        keys = tallies["key"].unique()
-        motifs = pl.Series(map(str, motif_ids([int(key) for key in keys.to_list()], self.size)), dtype=pl.String)
-        found = tallies.join(pl.DataFrame({"key": keys, "motif": motifs}), on="key")
-        return found.group_by("replica", "motif").agg(pl.col("count").sum()).filter(pl.col("count") != 0)
+        return pl.DataFrame([column.alias("motif") if column.name == "key" else column for column in tallies])
 
     def census(self, graph: Csr) -> Tally:
         return self.count(self.prepare(graph), whole(graph))

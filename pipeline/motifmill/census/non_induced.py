@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from motifmill.census.counter import Wrapper
+from motifmill.census.counts import by_id
 from motifmill.patterns.colourings import Palette
 from motifmill.patterns.spanning import spanning_copies
 
@@ -16,5 +17,5 @@ class NonInduced(Wrapper):
         return f"NonInduced({self.inner.name})"
 
     def classes(self, tallies: pl.DataFrame) -> pl.DataFrame:
-        census = self.inner.classes(tallies).rename({"motif": "key"})
-        return spanning_copies(census, self.size, self.directed, Palette()).rename({"key": "motif"})
+        census = spanning_copies(tallies, self.size, self.directed, Palette()).rename({"key": "motif"})
+        return census.select("replica", "size", "motif", "count").sort("replica", *by_id(census))

@@ -40,9 +40,9 @@ def _perform(name: str, subject: Any, options: dict[str, Any]) -> None:
         options["client"] = client
     COMMANDS[name].build(options)  # refuses bad options before the libraries load
     from motifmill.cli.displays import display
-    from motifmill.notices import quietly
+    from motifmill.notices import on_standard_error, quietly
 
-    with quietly(bool(options.get("quiet"))):
+    with on_standard_error(), quietly(bool(options.get("quiet"))):
         try:
             result = getattr(motifmill, name)(subject, **options)
         except MotifmillError as error:

@@ -11,7 +11,6 @@ from rich.table import Table
 
 from motifmill.api.result import Result
 from motifmill.notices import printable
-from motifmill.storage.manifest import files_of, read_file
 
 _GAP, _LONGEST_WORD = 3, 16
 
@@ -58,14 +57,9 @@ def _cell(value: Any) -> str:
 
 def print_first_rows(console: Console, result: Result) -> None:
     name = result.tables[0]
-    if result.folder is None:
-        frame = result.table(name)
-    else:  # the whole table may not fit in memory
-        frames = (pl.read_parquet(read_file(result.folder, result.info, file)) for file in files_of(result.info, name))
-        first = next(frames)
-        frame = first if first.height else next((each for each in frames if each.height), first)
+    frame, whole = result.first_rows(name)
     print_table(console, frame.head(10).select(frame.columns[:12]))
-    if frame.height > 10 or frame.width > 12:
+    if frame.height > 10 or frame.width > 12 or not whole:
         console.print(
             f"... and more in {name}.parquet." if result.folder else "... and more, which --out DIR would keep."
         )

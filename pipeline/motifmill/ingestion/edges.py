@@ -10,27 +10,30 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from motifmill.graph.store import colours_of
-from motifmill.ingestion.hashes import bucket, mix
+from motifmill.graph.graph import colours_of
+from motifmill.ingestion.hashes import bucket, hash_text, mix
 from motifmill.kernels.jit import Array
-from motifmill.storage.folder import Folder, as_parquet, checksum
+from motifmill.readers.source import NUMBER, TEXT
+from motifmill.storage.folder import Folder, as_parquet
 from motifmill.storage.spill import Spilled, deal, gather, spill
+from motifmill.storage.tables import Chunk, store
 
 NO_LABEL = "(none)"
 
 
 class Merged(NamedTuple):
-    arcs: Spilled  # `key` ascending, and any `weight` and `label`
+    arcs: Spilled  # `key` ascending, and any `weight`, `label` and attributes
     pairs: int
-    mirrored: bool  # whether every pair came in both directions, with equal weights
+    light: int  # arcs that were left out for their weight
     labels: set[str]
     mixed: int  # arcs whose rows differ in their label
+    textual: set[str]  # attributes with a value that is no number
 
 
 class Shard(NamedTuple):
-    name: str
-    checksum: str
+    chunk: Chunk
     digest: tuple[int, int]  # sums over the arcs, so they do not depend on the sharding
+    values: int  # the same for their weights and attributes
 
 
 def keys_of(source: Array, target: Array) -> Array:
@@ -62,53 +65,71 @@ def route(
     return spill(work, deal(rows, bucket(mix(keys >> 1), buckets), buckets)[0])
 
 
-def merge(work: Folder | None, directed: bool, pieces: Sequence[Spilled]) -> Merged:
-    """Makes one row of each arc's rows: their weights added, their labels joined."""
+def is_mirrored(pieces: Sequence[Spilled]) -> bool:
+    """Whether every pair comes in both directions, with equal weights."""
+    rows = gather(pieces).select("key", "^label$", "weight")
+    arcs = rows.sort(pl.all()).group_by(pl.exclude("weight"), maintain_order=True).sum()
+    return arcs.with_columns(pl.col("key") ^ 1).sort(pl.all()).equals(arcs)
+
+
+def merge(work: Folder | None, directed: bool, least: float | None, share: float, pieces: Sequence[Spilled]) -> Merged:
+    """Makes one row of each arc's rows: a `share` of their numbers added, their labels joined."""
     rows = gather(pieces)
+    keys = rows["key"].to_numpy() & (-1 if directed else -2)
     if rows.width == 1:
-        keys = np.sort(rows["key"].to_numpy() & (-1 if directed else -2))
-        return _merged(work, pl.DataFrame({"key": keys[np.diff(keys, prepend=-1) != 0]}), False)
-    folds, mirrored = [], False
-    if "weight" in rows.columns:
-        # Sorted, so that rounding cannot depend on the order of the rows.
-        rows, folds = rows.sort("key", "weight"), [pl.col("weight").sum()]
-        if not directed:
-            arcs = rows.group_by("key", maintain_order=True).agg(folds)
-            up, down = arcs.gather_every(2), arcs.gather_every(2, 1)
-            mirrored = up.with_columns(pl.col("key") ^ 1).equals(down)
-    if not directed:
-        rows = rows.with_columns(pl.col("key") & -2)
-    if "label" in rows.columns:
-        labels = pl.col("label").drop_nulls().unique().sort()
-        folds += [labels.str.join("+"), (labels.len() > 1).alias("mixed")]
-    arcs = rows.group_by("key").agg(folds).sort("key")
-    return _merged(work, arcs.with_columns(pl.col("^label$").replace("", NO_LABEL)), mirrored)
-
-
-def threshold(work: Folder | None, least: float, arcs: Spilled) -> Merged:
-    # 0.7 + 0.1 should reach 0.8.
-    return _merged(work, arcs.get().filter(pl.col("weight") >= least - 1e-12 * abs(least)).drop("weight"), False)
-
-
-def _merged(work: Folder | None, arcs: pl.DataFrame, mirrored: bool) -> Merged:
-    labels, mixed = (set(arcs["label"].unique()), arcs["mixed"].sum()) if "label" in arcs.columns else (set(), 0)
+        keys.sort()
+        keys = keys[np.diff(keys, prepend=-1) != 0]
+        return Merged(spill(work, [pl.DataFrame({"key": keys})])[0], int(starts_pair(keys).sum()), 0, set(), 0, set())
+    numbers = [name for name in rows.columns if name == "weight" or name.startswith(NUMBER)]
+    texts = [name for name in rows.columns if name == "label" or name.startswith(TEXT)]
+    attributes = [name.removeprefix(TEXT) for name in texts if name != "label"]
+    textual = {name for name in attributes if rows[NUMBER + name].null_count() > rows[TEXT + name].null_count()}
+    # Sorted, so that rounding cannot depend on the order of the rows.
+    rows = rows.with_columns(key=keys).sort("key", *numbers)
+    listed = rows["key"].n_unique()
+    if least is not None:
+        # Weights of different labels, such as synapses and gap junctions, are not of one kind. 0.7 + 0.1 reaches 0.8.
+        weight = share * pl.col("weight").sum().over("key", *["label"] * ("label" in texts))
+        rows, numbers = (
+            rows.filter(weight >= least - 1e-12 * abs(least)),
+            [each for each in numbers if each != "weight"],
+        )
+    folds = [pl.when(pl.col(name).count() > 0).then(share * pl.col(name).sum()).alias(name) for name in numbers]
+    folds += [pl.col(name).drop_nulls().unique().sort().str.join("+") for name in texts]
+    folds += [(pl.col("label").drop_nulls().n_unique() > 1).alias("mixed")] * ("label" in texts)
+    arcs = rows.group_by("key", maintain_order=True).agg(folds)
+    arcs = arcs.with_columns(pl.col("^label$").replace("", NO_LABEL), pl.col(f"^{TEXT}.*$").replace("", None))
+    labels, mixed = (set(arcs["label"].unique()), int(arcs["mixed"].sum())) if "label" in texts else (set(), 0)
     pairs = int(starts_pair(arcs["key"].to_numpy()).sum())
-    return Merged(spill(work, [arcs])[0], pairs, mirrored, labels, int(mixed))
+    return Merged(
+        spill(work, [arcs.drop("mixed", strict=False)])[0], pairs, listed - arcs.height, labels, mixed, textual
+    )
 
 
 def write_shard(
-    store: Folder, directed: bool, rank: Spilled, palette: list[str] | None, number: int, merged: Spilled
+    folder: Folder | None,
+    directed: bool,
+    rank: Spilled,
+    palette: list[str] | None,
+    textual: set[str],
+    number: int,
+    merged: Spilled,
 ) -> Shard:
     arcs, final = merged.get(), rank.get()["rank"].to_numpy()
     source, target = _arcs_of(arcs["key"].to_numpy())
     keys = keys_of(final[source], final[target]) & (-1 if directed else -2)
-    if palette is not None:
+    if arcs.width > 1:
         arcs = arcs.with_columns(key=keys).sort("key")
     keys.sort()
     source, target = _arcs_of(keys)
-    shard, hashes = pl.DataFrame({"source": source, "target": target}), mix(keys)
+    shard, hashes, values = pl.DataFrame({"source": source, "target": target}), mix(keys), 0
     if palette is not None:
         shard, hashes = shard.with_columns(arcs["label"]), mix(hashes + colours_of(arcs["label"], palette))
-    name, data = f"edges.parquet/part-{number:05}.parquet", as_parquet(shard, compression="lz4")
-    store.write(name, data)
-    return Shard(name, checksum(data), (int(hashes.sum()), int(mix(~hashes).sum())))
+    attributes = [name.removeprefix(TEXT) for name in arcs.columns if name.startswith(TEXT)]
+    kept = [arcs[(TEXT if name in textual else NUMBER) + name].alias(name) for name in attributes]
+    for column in [*arcs.select("^weight$"), *kept]:
+        shard = shard.with_columns(column)
+        values += int(mix(hashes + hash_text(f"{column.name} " + column.cast(pl.String).fill_null(""))).sum())
+    name = f"edges.parquet/part-{number:06}.parquet"
+    chunk = shard if folder is None else store(folder, name, as_parquet(shard, compression="lz4"))
+    return Shard(chunk, (int(hashes.sum()), int(mix(~hashes).sum())), values)

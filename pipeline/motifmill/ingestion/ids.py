@@ -12,11 +12,15 @@ from motifmill.graph.csr import MAX_NODES
 from motifmill.ingestion.distinct import distinct
 from motifmill.ingestion.edges import NO_LABEL, ends_of, starts_pair
 from motifmill.ingestion.hashes import bucket, hash_text, text_buffers
+from motifmill.kernels.jit import Array
 from motifmill.notices import counted
 from motifmill.readers import check_ids
 from motifmill.readers.source import Piece
-from motifmill.storage.folder import Folder, as_parquet, checksum
+from motifmill.storage.folder import Folder, as_parquet
 from motifmill.storage.spill import Spilled, cut, deal, gather, spill
+from motifmill.storage.tables import Chunk, store
+
+_SOURCE, _TARGET = 1, 2  # bits for the columns that an id stands in
 
 
 class Parsed(NamedTuple):
@@ -36,7 +40,8 @@ class Ranked(NamedTuple):
     nodes: int
     labels: list[str] | None
     digest: str
-    checksum: str
+    chunk: Chunk  # the node table
+    two_mode: bool
     remarks: list[str]
 
 
@@ -47,25 +52,37 @@ def parse(work: Folder | None, buckets: int, piece: Piece) -> Parsed:
     if source.dtype != target.dtype:
         source, target = source.cast(pl.String), target.cast(pl.String)
     ids, places = distinct(pl.concat([source, target]))
-    by_bucket, order = deal(ids.to_frame("node"), bucket(hash_text(ids), buckets), buckets)
-    moved = np.empty(len(order), np.uint32)
-    moved[order] = np.arange(len(order), dtype=np.uint32)
-    places = moved[places]
+    by_bucket = [_listed(ids, places[: edges.height], places[edges.height :])]
+    if buckets > 1:
+        by_bucket, order = deal(by_bucket[0], bucket(hash_text(ids), buckets), buckets)
+        moved = np.empty(len(order), np.uint32)
+        moved[order] = np.arange(len(order), dtype=np.uint32)
+        places = moved[places]
     edges = edges.with_columns(source=places[: edges.height], target=places[edges.height :])
     handles = spill(work, [edges, *by_bucket])
     return Parsed(handles[0], handles[1:], integers or edges.is_empty(), dict(dropped))
 
 
+def _listed(ids: pl.Series, sources: Array, targets: Array) -> pl.DataFrame:
+    columns = np.zeros((2, len(ids)), np.uint8)
+    columns[0, sources], columns[1, targets] = _SOURCE, _TARGET
+    return pl.DataFrame({"node": ids, "columns": columns[0] | columns[1]})
+
+
 def number(work: Folder | None, pieces: Sequence[Spilled]) -> Numbered:
-    ids, places = distinct(gather(pieces)["node"])
-    numbers = cut(pl.DataFrame({"number": places}), [piece.rows for piece in pieces])
-    handles = spill(work, [ids.to_frame("node"), *numbers])
+    ids = gather(pieces)
+    places = np.arange(ids.height, dtype=np.uint32)
+    if len(pieces) > 1:
+        (nodes, places), columns = distinct(ids["node"]), ids["columns"].to_numpy()
+        ids = _listed(nodes, places[columns != _TARGET], places[columns != _SOURCE])
+    handles = spill(work, [ids, *cut(pl.DataFrame({"number": places}), [piece.rows for piece in pieces])])
     return Numbered(handles[0], handles[1:])
 
 
 def rank(
     work: Folder | None,
-    store: Folder,
+    folder: Folder | None,
+    directed: bool,
     ids: Sequence[Spilled],
     arcs: Sequence[Spilled],
     declared: pl.DataFrame | None,
@@ -74,9 +91,10 @@ def rank(
 ) -> Ranked:
     """Orders the nodes by falling degree, then by id, and writes the node table."""
     nodes = gather(ids)
+    apart = not directed and nodes.height > 0 and nodes["columns"].to_numpy().max() < _SOURCE | _TARGET
     if declared is not None:
         alone = declared.select(pl.col("node").cast(pl.String)).unique().join(nodes, on="node", how="anti")
-        nodes = pl.concat([nodes, alone])
+        nodes = pl.concat([nodes, alone], how="diagonal")
     if nodes.height > MAX_NODES:
         raise InputError(f"The network has {nodes.height:,} nodes, and the limit is {MAX_NODES:,}.")
     remarks = check_ids(nodes["node"])
@@ -89,6 +107,9 @@ def rank(
     nodes = nodes.sort(-pl.col("degree") * 2**20 + pl.col("node").str.len_bytes(), "node").with_row_index("index")
     final = np.empty(nodes.height, np.uint32)
     final[nodes["provisional"].to_numpy()] = nodes["index"].to_numpy()
+    sides = (nodes["columns"] == _TARGET).fill_null(False).cast(pl.UInt8) if apart else None
+    if declared is not None and "side" in declared.columns and not declared["side"].has_nulls():
+        sides = nodes["node"].is_in(declared.filter(side=1)["node"].cast(pl.String).implode()).cast(pl.UInt8)
     nodes = nodes.select("index", "node", pl.col("degree").cast(pl.UInt32))
     if labels is not None:
         nodes = _labelled(nodes, labels, remarks)
@@ -99,11 +120,12 @@ def rank(
     if integers:
         nodes = nodes.with_columns(pl.col("node").cast(pl.Int64))
     digest.update(b"text" if nodes["node"].dtype == pl.String else b"integers")
-    data = as_parquet(nodes)
-    store.write("nodes.parquet", data)
+    if sides is not None:
+        nodes = nodes.with_columns(side=sides)
+    chunk = nodes if folder is None else store(folder, "nodes.parquet", as_parquet(nodes))
     palette = None if labels is None else nodes["label"].unique().sort().to_list()
     (ranks,) = spill(work, [pl.DataFrame({"rank": final})])
-    return Ranked(ranks, nodes.height, palette, digest.hexdigest(), checksum(data), remarks)
+    return Ranked(ranks, nodes.height, palette, digest.hexdigest(), chunk, sides is not None, remarks)
 
 
 def _labelled(nodes: pl.DataFrame, labels: pl.DataFrame, remarks: list[str]) -> pl.DataFrame:

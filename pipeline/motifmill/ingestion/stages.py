@@ -1,73 +1,81 @@
 """Ingest from end to end: parse, number the ids, merge repeats, rank the nodes, write the shards.
 
-Each stage is a set of tasks that pass their tables through a folder, so the caller holds only handles.
+Each stage is a set of tasks that pass their tables through a folder, so the caller holds only handles. A small
+input goes through the same stages in memory, in the calling thread.
 """
 
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
+
+import polars as pl
 
 from motifmill.errors import InputError
 from motifmill.graph.csr import MAX_PAIRS
+from motifmill.graph.graph import Graph
 from motifmill.ingestion import edges, ids
 from motifmill.notices import counted
 from motifmill.options.reading import Reading
-from motifmill.readers import Source
+from motifmill.readers import Rows, Source
+from motifmill.readers.source import Piece
 from motifmill.storage.folder import Folder, as_json, checksum
+from motifmill.storage.tables import StoredFile, Tables
 
 # Runs calls, under a title for the progress bar, and returns their results in order.
 Runner = Callable[[str, Iterable[Callable[[], Any]]], list[Any]]
 
 ROWS_PER_SHARD = 4_000_000
+ROWS_IN_MEMORY = 1_500_000  # up to here, handing the rows to workers costs more than it saves
 _ID_BUCKETS = 32
+
+
+class Site(NamedTuple):
+    """Where a large input is ingested."""
+
+    folder: Folder | None
+    run: Runner
+    keeper: object = None  # a temporary folder lasts as long as this
 
 
 def run_here(title: str, calls: Iterable[Callable[[], Any]]) -> list[Any]:
     return [call() for call in calls]
 
 
-def build_store(
-    source: Source, reading: Reading, store: Folder, runner: Runner
-) -> tuple[dict[str, Any], dict[str, str]]:
-    """Writes the tables. Returns what run.json says of the graph, and the files' checksums."""
+def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> Graph:
     directed = source.directed if reading.directed is None else reading.directed
     if directed is None:
         raise InputError(
             f"{source.about['input']} does not say whether its edges have a direction, and a guess could be wrong. "
             "Add --directed or --undirected (in Python, directed=True or directed=False)."
         )
-    pieces = iter(source.pieces)
-    head = list(itertools.islice(pieces, 2))
-    # One piece is quicker to handle than to hand over.
-    work, run, id_buckets = (store / "work", runner, _ID_BUCKETS) if len(head) > 1 else (None, run_here, 1)
-    pieces = itertools.chain((head.pop(0) for _ in range(len(head))), pieces)
+    pieces, small = _pieces(source)
+    folder, run, keeper = Site(None, run_here) if small else site()
+    work, id_buckets = (None, 1) if folder is None else (folder / "work", _ID_BUCKETS)
 
     parsed = run("Reading", (partial(ids.parse, work, id_buckets, piece) for piece in pieces))
     rows = sum(piece.edges.rows for piece in parsed)
     dropped = sum((Counter(piece.dropped) for piece in parsed), Counter[str]())
-    _require_edges(rows, source, dropped)
+    _require_edges(rows, source, dropped, 0, 0)
     numbered = run("Numbering", [partial(ids.number, work, each) for each in zip(*(piece.ids for piece in parsed))])
     offsets = [0, *itertools.accumulate(each.ids.rows for each in numbered)]
-    shards = -(-rows // ROWS_PER_SHARD)
+    shards = max(1, -(-rows // ROWS_PER_SHARD))
     by_piece = zip(parsed, zip(*(each.numbers for each in numbered)))
     routed = run("Sorting", [partial(edges.route, work, shards, p.edges, numbers, offsets) for p, numbers in by_piece])
-    merged = run("Merging", [partial(edges.merge, work, directed, each) for each in zip(*routed)])
-    linking, distinct = sum(part.rows for piece in routed for part in piece), sum(each.arcs.rows for each in merged)
+    linking, buckets = sum(part.rows for piece in routed for part in piece), list(zip(*routed))
 
-    remarks = list(source.remarks)
-    if reading.min_weight is not None:
-        mirrored = all(each.mirrored for each in merged)
-        if mirrored:
-            remarks.append("Every pair is listed in both directions with the same weight, which is counted once.")
-        least = reading.min_weight * (1 + mirrored)
-        merged = run("Weighing", [partial(edges.threshold, work, least, each.arcs) for each in merged])
-    arcs, pairs = sum(each.arcs.rows for each in merged), sum(each.pairs for each in merged)
-    _require_edges(arcs, source, dropped + Counter({"joined a node to itself": rows - linking}), distinct - arcs)
+    remarks, share = list(source.remarks), 1.0
+    weighed = not directed and reading.weight is not None and linking
+    if weighed and all(run("Weighing", [partial(edges.is_mirrored, each) for each in buckets])):
+        remarks.append("Every pair is listed in both directions with the same weight, which is counted once.")
+        share = 0.5
+    merged = run("Merging", [partial(edges.merge, work, directed, reading.min_weight, share, each) for each in buckets])
+    arcs, pairs, light = (sum(each) for each in zip(*((one.arcs.rows, one.pairs, one.light) for one in merged)))
+    _require_edges(arcs, source, dropped, rows - linking, light)
     if pairs > MAX_PAIRS:
         raise InputError(f"The network has {pairs:,} linked pairs, and the limit is {MAX_PAIRS:,}.")
-    if directed and arcs == 2 * pairs:
+    if directed and arcs == 2 * pairs > 0:
         remarks.append("Every edge runs in both directions. If the network has no direction, use --undirected.")
     palette = sorted(set().union(*(each.labels for each in merged))) or None
     if mixed := sum(each.mixed for each in merged):
@@ -82,12 +90,14 @@ def build_store(
         labels = declared
     integers = all(piece.integers for piece in parsed) and (declared is None or declared["node"].dtype.is_integer())
     handles = [each.ids for each in numbered], [each.arcs for each in merged]
-    (ranked,) = run("Ranking", [partial(ids.rank, work, store, *handles, declared, labels, integers)])
-    write = partial(edges.write_shard, store, directed, ranked.rank, palette)
+    (ranked,) = run("Ranking", [partial(ids.rank, work, folder, directed, *handles, declared, labels, integers)])
+    textual = set().union(*(each.textual for each in merged))
+    write = partial(edges.write_shard, folder, directed, ranked.rank, palette, textual)
     written = run("Writing", [partial(write, i, each.arcs) for i, each in enumerate(merged)])
     if work is not None:
         work.remove()
     digest = [sum(words) % 2**64 for words in zip(*(shard.digest for shard in written))]
+    filters = {"where": list(reading.where), "min_weight": reading.min_weight}  # for the methods of any run on it
     info = {
         "fingerprint": checksum(as_json([directed, ranked.digest, list(map(str, digest)), palette]))[:32],
         "directed": directed,
@@ -97,21 +107,43 @@ def build_store(
         "mutual_pairs": arcs - pairs if directed else None,
         "node_labels": ranked.labels,
         "edge_labels": palette,
-        "read": source.about,
+        "two_mode": source.two_mode or ("columns" if ranked.two_mode else None),
+        "values": f"{values % 2**64:x}" if (values := sum(shard.values for shard in written)) else None,
+        "read": source.about | {name: value for name, value in filters.items() if value not in (None, [])},
         "rows": rows + dropped.total(),
         "dropped": {
             "loops": rows - linking,
-            "repeats": linking - distinct,
-            "below_min_weight": distinct - arcs,
+            "repeats": linking - arcs - light,
+            "below_min_weight": light,
             "rows": dict(dropped),
         },
         "remarks": remarks + ranked.remarks,
     }
-    return info, {"nodes.parquet": ranked.checksum} | {shard.name: shard.checksum for shard in written}
+    manifest, chunks = {"command": "ingest", "graph": info}, [shard.chunk for shard in written]
+    if folder is None:
+        return Graph(Tables(manifest, None, {"nodes": ranked.chunk, "edges": chunks}))
+    files = {chunk.name: chunk.checksum for chunk in (ranked.chunk, *chunks) if isinstance(chunk, StoredFile)}
+    return Graph(Tables(manifest | {"files": files}, folder, keeper=keeper))
 
 
-def _require_edges(count: int, source: Source, dropped: Counter[str], light: int = 0) -> None:
-    if not count:
+def _pieces(source: Source) -> tuple[Iterable[Piece], bool]:
+    """Parses the first pieces into one, and says whether they were all."""
+    pieces, taken, rows = iter(source.pieces), list[Rows](), 0
+    while (piece := next(pieces, None)) is not None and rows < ROWS_IN_MEMORY:
+        taken.append(piece())
+        rows += taken[-1].edges.height
+    frames = [each.edges for each in taken] or [pl.DataFrame(schema={"source": pl.Int64, "target": pl.Int64})]
+    dropped = sum((Counter(each.dropped) for each in taken), Counter[str]())
+    first = partial(
+        Rows, pl.concat([each for each in frames if each.height] or frames, how="diagonal_relaxed"), dropped
+    )
+    return ([first], True) if piece is None else (itertools.chain([first, piece], pieces), False)
+
+
+def _require_edges(count: int, source: Source, dropped: Counter[str], loops: int, light: int) -> None:
+    """A graph may have no edges. It is refused if a filter took them all, which is most likely a slip."""
+    if not count and (dropped or light or not source.may_be_empty):
         causes = [f"{counted(rows, 'row')} {reason}" for reason, rows in dropped.items()]
+        causes += [f"{counted(loops, 'row')} joined a node to itself"] * bool(loops)
         causes += [f"all {counted(light, 'pair')} weigh less than --min-weight"] * bool(light)
         raise InputError(f"{source.about['input']} leaves no edges" + (f": {'; '.join(causes)}." if causes else "."))

@@ -1,7 +1,7 @@
 """Which null model serves a job."""
 
 from motifmill.errors import InputError
-from motifmill.graph.store import Graph
+from motifmill.graph.graph import Graph
 from motifmill.nulls.configuration import Configuration
 from motifmill.nulls.groups import Groups, number_groups
 from motifmill.nulls.model import NullModel

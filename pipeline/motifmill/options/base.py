@@ -66,9 +66,8 @@ class Options:
     def check(self) -> None:
         """Refuses combinations that make no sense. `build` calls each group's own."""
 
-    def of(self, *groups: type["Options"]) -> dict[str, Any]:
-        """The values of some groups' options, as JSON holds them."""
-        chosen = {each.name: getattr(self, each.name) for group in groups for each in fields(group)}
+    def as_json(self) -> dict[str, Any]:
+        chosen = {each.name: getattr(self, each.name) for each in fields(self)}
         return msgspec.json.decode(msgspec.json.encode(chosen, enc_hook=lambda value: f"<{type(value).__name__}>"))
 
 

@@ -1,7 +1,9 @@
 """The commands that read, count and randomize a network."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
+from motifmill.errors import InputError
 from motifmill.options.counting import Method
 from motifmill.options.randomizing import Randomizing, Seeded
 from motifmill.options.reading import Reading
@@ -13,6 +15,20 @@ from motifmill.options.scoring import Scoring
 class OnGraph(Reading, Running):
     """What every command on a network takes."""
 
+    keeps_graph: ClassVar[bool] = False
+
+    @property
+    def revision(self) -> int:
+        """Rises when the same options give other results, so that stored ones are not taken for current."""
+        by_weight = self.weight is not None and (self.min_weight is None or self.edge_label is not None)
+        return 1 + bool(by_weight or self.edge_attribute)
+
+    def check(self) -> None:
+        if not self.keeps_graph and self.weight is not None and self.min_weight is None:
+            raise InputError("--weight and --min-weight go together: motifs use weights only to choose the edges.")
+        if not self.keeps_graph and self.edge_attribute:
+            raise InputError("--edge-attribute is for `ingest` and `load`. To colour the edges, use --edge-label.")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Run(Method, Randomizing, Scoring, OnGraph, Seeded):
@@ -23,6 +39,8 @@ class Run(Method, Randomizing, Scoring, OnGraph, Seeded):
 
     Example: motifmill run edges.tsv --directed --size 3 --out results/
     """
+
+    revision = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,10 +70,14 @@ class Ingest(OnGraph):
     Example: motifmill ingest edges.csv.gz --directed --out store/
     """
 
+    keeps_graph: ClassVar[bool] = True
+
 
 @dataclass(frozen=True, kw_only=True)
 class Load(OnGraph):
     """Read and prepare a network once, for any number of commands. With `out`, it is also kept as a store."""
+
+    keeps_graph: ClassVar[bool] = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,3 +88,5 @@ class Randomize(Randomizing, OnGraph, Seeded):
 
     Example: motifmill randomize edges.tsv --directed --replicas 10 --out nulls/
     """
+
+    revision = 2

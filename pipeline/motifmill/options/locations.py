@@ -36,6 +36,10 @@ class Instances(OneMotif, OnGraph, Seeded):
     limit: int | None = option(None, "Draw a uniform sample of N occurrences.", "N", least=1, most=2**62)
     node: tuple[str | int, ...] = option((), "Keep the occurrences that touch this node. Repeat it for more.", "ID")
 
+    @property
+    def revision(self) -> int:
+        return 2 if self.limit else super().revision
+
 
 @dataclass(frozen=True, kw_only=True)
 class Orbits(OnGraph):

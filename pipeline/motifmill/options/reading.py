@@ -19,9 +19,12 @@ class Reading(Options):
     source: str | int | None = option(None, "The column of sources: its name, or its number from 1.", "C")
     target: str | int | None = option(None, "The column of targets.", "C")
     header: bool | None = option(None, "Whether the first row names the columns.", off="--no-header")
-    weight: str | int | None = option(None, "The column to sum over each pair's rows.", "C")
+    weight: str | int | None = option(None, "The column to sum over each pair's rows, label by label.", "C")
     min_weight: float | None = option(None, "Keep the pairs whose summed weight is at least X.", "X")
     edge_label: str | int | None = option(None, "The column that colours the edges.", "C")
+    edge_attribute: tuple[str | int, ...] = option(
+        (), "For a store or a loaded graph: a column to keep with the edges. May be repeated.", "C"
+    )
     node_labels: Any = option(None, "A table of node and label, which colours the nodes.", "FILE", python=True)
     where: tuple[str, ...] = option(
         (), "Keep the rows that pass a test, such as neuropil=AL or 'score>=700'. May be repeated.", "TEST"
@@ -36,8 +39,8 @@ class Reading(Options):
     sheet: str | int | None = option(None, "The sheet of a workbook: its name, or its number from 1.", "NAME")
 
     def check(self) -> None:
-        if (self.weight is None) != (self.min_weight is None):
-            raise InputError("--weight and --min-weight go together: motifs use weights only to choose the edges.")
+        if self.weight is None and self.min_weight is not None:
+            raise InputError("--weight and --min-weight go together. Name the column of weights.")
         if self.min_weight is not None and math.isnan(self.min_weight):
             raise InputError("--min-weight must be a number.")
         if self.encoding is not None:

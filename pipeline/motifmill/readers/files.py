@@ -88,7 +88,8 @@ def list_files(location: str | os.PathLike[str], pipes: bool = False) -> list[Fi
             with open(url, "rb") as pipe:
                 return [_copied(pipe, shown)]
         try:
-            system, path = fsspec.url_to_fs(url)
+            # A process may live long, and files come and go meanwhile.
+            system, path = fsspec.url_to_fs(url, use_listings_cache=False)
             found = system.exists(path)
         except Exception as error:  # each store has errors of its own
             raise InputError(f"{shown} cannot be reached: {without_secrets(str(error))}") from None

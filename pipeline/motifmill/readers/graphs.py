@@ -14,6 +14,8 @@ from motifmill.readers.frames import from_values
 from motifmill.readers.ids import exact, tidy
 from motifmill.readers.table import Table, in_memory
 
+_TWO_SIDES = [{"False", "True"}, {"0", "1"}, {"0.0", "1.0"}]
+
 
 def distinct(ids: pl.Series) -> pl.Series | None:
     """These as ids, if they tell every node apart."""
@@ -53,7 +55,10 @@ def from_igraph(graph: Any, origin: str, format: str = "igraph graph", ids: pl.S
             remarks.append("No name tells the vertices apart, so nodes are named by their places, from 0.")
     ends = np.array(graph.get_edgelist(), dtype=np.int64).reshape(-1, 2)
     attributes = {name: graph.es[name] for name in graph.es.attributes()}
-    return _table(origin, format, ids, ends, attributes, directed=graph.is_directed(), remarks=remarks)
+    # NetworkX's word, which files keep, and igraph's own. A `type` that is not true or false may mean anything.
+    marks = (graph.vs[name] for name in ("bipartite", "type") if name in graph.vs.attributes())
+    sides: list[Any] = next((each for each in marks if set(map(str, each)) in _TWO_SIDES), [])
+    return _table(origin, format, ids, sides, ends, attributes, directed=graph.is_directed(), remarks=remarks)
 
 
 def from_networkx(graph: Any, origin: str) -> Table:
@@ -65,14 +70,23 @@ def from_networkx(graph: Any, origin: str) -> Table:
     ends = np.array([(places[u], places[v]) for u, v, _ in edges], dtype=np.int64).reshape(-1, 2)
     names = dict.fromkeys(name for _, _, data in edges for name in data)
     attributes = {str(name): [data.get(name) for _, _, data in edges] for name in names}
-    return _table(origin, "NetworkX graph", ids, ends, attributes, directed=graph.is_directed())
+    sides = [side for _, side in graph.nodes(data="bipartite")]
+    return _table(origin, "NetworkX graph", ids, sides, ends, attributes, directed=graph.is_directed())
 
 
 def _table(
-    origin: str, format: str, ids: pl.Series, ends: np.ndarray, attributes: Mapping[str, Sequence[Any]], **traits: Any
+    origin: str,
+    format: str,
+    ids: pl.Series,
+    sides: list[Any],
+    ends: np.ndarray,
+    attributes: Mapping[str, Sequence[Any]],
+    **traits: Any,
 ) -> Table:
     columns = [ids.gather(ends[:, 0]), ids.gather(ends[:, 1]), *map(from_values, attributes.values())]
     cells = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
     names = ["source", "target", *attributes]
-    nodes = ids.to_frame("node")
+    nodes, marks = ids.to_frame("node"), pl.Series(list(map(str, sides)), dtype=pl.String)
+    if marks.n_unique() == 2 and None not in sides:
+        nodes = nodes.with_columns(side=(marks == marks.max()).cast(pl.UInt8))
     return in_memory(origin, format, names, cells, unit="edge", missing=("",), ends=(0, 1), nodes=nodes, **traits)

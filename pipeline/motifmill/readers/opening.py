@@ -13,6 +13,7 @@ from motifmill.options.reading import Reading
 from motifmill.readers.edges import edge_source
 from motifmill.readers.files import File, list_files
 from motifmill.readers.formats import read_file
+from motifmill.readers.joining import tables_in
 from motifmill.readers.labels import node_labels, one_label_each
 from motifmill.readers.objects import read_object
 from motifmill.readers.source import Source
@@ -25,7 +26,7 @@ def open_source(network: Any, reading: Reading) -> Source:
     if locations := _locations(network):
         source = _from_files(locations, reading)
     else:
-        source = edge_source(read_object(network, reading), reading)
+        source = edge_source(read_object(network, reading), reading, typed=True)
     if reading.node_labels is None:
         return source
     return replace(source, labels=read_labels(reading.node_labels, reading.encoding))
@@ -58,26 +59,27 @@ def _files(locations: list[str], pipes: bool = False) -> list[File]:
 
 
 def _from_files(locations: list[str], reading: Reading) -> Source:
-    sources, empty = [], []
-    for file in _files(locations, pipes=True):
+    sources, empty, files = [], [], _files(locations, pipes=True)
+    for table in tables_in(files, lambda file: read_file(file, reading)):
         try:
-            sources.append(edge_source(read_file(file, reading), reading))
+            if isinstance(table, EmptyInput):
+                raise table
+            sources.append(edge_source(table, reading))
         except EmptyInput as error:
             empty.append(error)
     if not sources:
         raise empty[0]
-    if len(sources) == 1 and not empty:
+    if len(files) == 1:
         return sources[0]
     _check_alike(sources)
     first = sources[0]
-    about = {**first.about, "input": ", ".join(map(without_secrets, locations)), "files": len(sources)}
+    about = {**first.about, "input": ", ".join(map(without_secrets, locations)), "files": len(files) - len(empty)}
     remarks = list(dict.fromkeys(remark for source in sources for remark in source.remarks))[:10]
     remarks += [str(error) for error in empty[:3]]
     declared = {source.directed for source in sources}
     pieces = chain.from_iterable(source.pieces for source in sources)
-    return Source(
-        pieces, first.directed if len(declared) == 1 else None, about, remarks, _nodes(sources, about["input"])
-    )
+    directed, nodes = first.directed if len(declared) == 1 else None, _nodes(sources, about["input"])
+    return replace(first, pieces=pieces, directed=directed, about=about, remarks=remarks, nodes=nodes)
 
 
 def _check_alike(sources: list[Source]) -> None:

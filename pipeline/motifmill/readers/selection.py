@@ -8,8 +8,8 @@ import polars as pl
 
 from motifmill.errors import InputError
 from motifmill.readers.ids import DOUBTFUL, IdRules, as_ids
-from motifmill.readers.source import Rows
-from motifmill.readers.table import Part
+from motifmill.readers.source import NUMBER, TEXT, Rows
+from motifmill.readers.table import Member, Part
 from motifmill.readers.values import Condition, as_labels, as_numbers, why_no_number
 
 
@@ -19,12 +19,14 @@ class Selection:
 
     origin: str
     unit: str
+    members: tuple[Member, ...]
     source: str
     target: str
     ids: IdRules
     header: tuple[str, str] | None  # the names of the endpoints' columns, which recur where files were joined
     weight: str | None
     label: str | None
+    attributes: tuple[tuple[str, str], ...]  # their names and columns
     conditions: tuple[Condition, ...]
     kind: str | None  # says of each row whether it is Directed or Undirected
     directed: bool | None  # as the user gave it
@@ -64,6 +66,9 @@ class Selection:
             edges = edges.with_columns(weight=weights)
         if self.label is not None:
             edges = edges.with_columns(label=as_labels(cells[self.label]))
+        for name, column in self.attributes:
+            both = as_numbers(cells[column]).alias(NUMBER + name), as_labels(cells[column]).alias(TEXT + name)
+            edges = edges.with_columns(both)
         return self._mirrored(edges, cells)
 
     def _mirrored(self, edges: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
@@ -125,7 +130,11 @@ class Selection:
                 )
 
     def _refuse(self, rows: pl.DataFrame, cause: str) -> NoReturn:
-        raise InputError(f"{self.origin}, {self.unit} {rows['line'][0]}: {cause}")
+        origin, line = self.origin, rows["line"][0]
+        for member in self.members:
+            if member.first <= rows["line"][0]:
+                origin, line = member.origin, rows["line"][0] - member.first + member.own_first
+        raise InputError(f"{origin}, {self.unit} {line}: {cause}")
 
 
 def _ends_with_totals(cells: pl.DataFrame) -> bool:

@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+NUMBER, TEXT = "number:", "text:"  # before an attribute's name
+
 
 class Rows(NamedTuple):
     """One piece of an edge list, with its loops and repeats still in.
 
     `edges` has `source` and `target`, with no nulls: text, or Int64 if the input's own type is
     integer. It has `weight` (Float64) and `label` (text, null where missing) if they were asked for.
+    An attribute comes both as numbers and as text, since only all its rows tell which it is.
     """
 
     edges: pl.DataFrame
@@ -28,5 +31,7 @@ class Source:
     directed: bool | None  # as the input declares it
     about: dict[str, Any]  # for run.json and the user: `input`, `format`, `columns`, and what else was decided
     remarks: list[str] = field(default_factory=list)  # sentences for the user
-    nodes: pl.DataFrame | None = None  # nodes declared apart from the edges: `node`, and `label` if coloured
+    nodes: pl.DataFrame | None = None  # nodes declared apart from the edges: `node`, and any `label` and `side`
     labels: pl.DataFrame | None = None  # `node` and `label` from --node-labels, which adds no node
+    two_mode: str | None = None  # `declared` if the input says that it has two sides
+    may_be_empty: bool = False  # a table of edges that yields none has more likely been misread

@@ -1,7 +1,6 @@
 """The Dask client of a job: the caller's, one for a scheduler's address, or that of a cluster inside this process."""
 
 import atexit
-import logging
 import os
 import threading
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from distributed.comm import inproc
 
 from motifmill.census.counter import GPU
 from motifmill.errors import InputError
+from motifmill.notices import without_dask_logs
 from motifmill.options.running import Running
 from motifmill.redaction import without_secrets
 
@@ -84,14 +84,13 @@ def local_client(workers: int | None) -> Client:
         if key not in _local or _local[key].status != "running":
             # Dask would otherwise look for the route to a public address, only to name those queues.
             inproc.global_manager._ip = inproc.global_manager._ip or "127.0.0.1"
-            with dask.config.set(_QUIET):
+            with dask.config.set(_QUIET), without_dask_logs():
                 common = {"protocol": "inproc://", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
                 # The process is the user's, so its size is no reason for the worker to pause.
                 own = {"nthreads": key[1], "memory_limit": 0, "resources": {GPU: 1}}
                 cluster = SpecCluster(
                     workers={"local": {"cls": Worker, "options": common | own}},
                     scheduler={"cls": Scheduler, "options": common},
-                    silence_logs=logging.CRITICAL,
                 )
                 _local[key] = Client(cluster, set_as_default=False)
             atexit.register(_close, key)
@@ -102,5 +101,6 @@ def _close(key: tuple[int, int]) -> None:
     client = _local.pop(key, None)
     if client is not None and key[0] == os.getpid():
         cluster = client.cluster
-        client.close()
-        cluster.close()
+        with without_dask_logs():
+            client.close()
+            cluster.close()

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from numba.core import event
-from rich import progress as bars
 
 from motifmill.notices import console, duration, log, talkative
 
@@ -18,25 +17,14 @@ class Progress:
     def __init__(self, title: str, total: float | None) -> None:
         self.title, self.total, self.done = title, total, 0.0
         self._began = self._logged = time.monotonic()
-        self._bar = bars.Progress(
-            bars.TextColumn(title, markup=False),
-            bars.BarColumn(),
-            bars.TaskProgressColumn(),
-            bars.TimeElapsedColumn(),
-            bars.TextColumn("{task.fields[left]}", markup=False),
-            console=console,
-            transient=True,
-            refresh_per_second=4,
-            redirect_stdout=False,
-        )
-        self._row = self._bar.add_task(title, total=total, left="")
+        self._bar: Any = None
         self._cell: Any = None  # the bar's place in a notebook
 
     def __enter__(self) -> "Progress":
         return self
 
     def __exit__(self, *error: object) -> None:
-        if self._bar.live.is_started:
+        if self._bar is not None:
             self._bar.stop()
         if self._cell is not None:
             self._cell.update({"text/html": "", "text/plain": ""}, raw=True)
@@ -48,20 +36,32 @@ class Progress:
             return
         share = min(1.0, self.done / self.total) if self.total else 0.0
         left = f"about {duration((now - self._began) * (1 - share) / share)} left" if share else ""
-        if console.is_jupyter:
+        if console().is_jupyter:
             if now - self._logged > _REDRAW_EVERY:
                 self._logged = now
-                self._draw_in_notebook(share, left)
-        elif console.is_terminal:
-            self._bar.update(self._row, completed=self.done, left=left)
-            self._bar.start()
+                self._show_in_notebook(share, left)
+        elif console().is_terminal:
+            self._show_in_terminal(left)
         elif now - self._logged > _LOG_EVERY:
             self._logged = now
             log.info(
                 f"{self.title}: " + (f"{share:.0%}, {left}." if share else f"{duration(now - self._began)} so far.")
             )
 
-    def _draw_in_notebook(self, share: float, left: str) -> None:
+    def _show_in_terminal(self, left: str) -> None:
+        from rich import progress as bars
+
+        if self._bar is None:
+            title, rest = (bars.TextColumn(text, markup=False) for text in (self.title, "{task.fields[left]}"))
+            columns = title, bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeElapsedColumn(), rest
+            self._bar = bars.Progress(
+                *columns, console=console(), transient=True, refresh_per_second=4, redirect_stdout=False
+            )
+            self._row = self._bar.add_task(self.title, total=self.total, left=left)
+            self._bar.start()
+        self._bar.update(self._row, completed=self.done, left=left)
+
+    def _show_in_notebook(self, share: float, left: str) -> None:
         """Plain HTML, because rich's own bar would need ipywidgets in the kernel and in the browser."""
         from IPython.display import display
 

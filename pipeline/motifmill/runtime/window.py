@@ -9,22 +9,13 @@ from typing import Any
 from distributed import Future, KilledWorker
 
 from motifmill.errors import MotifmillError
+from motifmill.runtime.engines import Task
 from motifmill.runtime.worker_cache import OutOfReach
 
 RESUME = "Finished parts are kept under --out: run the same command again to resume."
 MOST_PER_THREAD = 16  # futures in flight
 _MOST_LOSSES = 4  # of one task; each is three of Dask's own strikes
 _MOST_SENDS = 4  # of the store to one worker
-
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    """A call for a worker. With a graph it gets the `Resident` first, and then the result of `needs`, if any."""
-
-    call: Callable[..., Any]
-    seconds: float = 1.0  # a forecast, for the progress bar
-    tag: Any = None  # the caller's own
-    needs: "Task | None" = None  # made once for all the tasks in a row that name it
 
 
 @dataclass(eq=False)

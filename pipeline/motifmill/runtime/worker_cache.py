@@ -8,9 +8,10 @@ import shutil
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,12 @@ from distributed import get_worker
 
 from motifmill.errors import InputError
 from motifmill.graph.csr import Csr
+from motifmill.graph.graph import Graph
 from motifmill.graph.network import Network
-from motifmill.graph.store import HELD, Graph
 from motifmill.kernels.interrupts import check_interrupt, interruptible
+from motifmill.runtime.engines import Resident
 from motifmill.storage.folder import Folder
+from motifmill.storage.tables import Tables, as_bytes
 from motifmill.version import __version__
 
 _KEPT_GRAPHS = 2  # on a worker's disk
@@ -40,37 +43,31 @@ class OutOfReach:
     inherited: bool = False  # from the task that this one needs
 
 
-@dataclass
-class Resident:
-    """What a task is handed."""
-
-    network: Network
-    used: float = 0.0
-    _shared: dict[Hashable, Any] = field(default_factory=dict)
-    _lock: threading.RLock = field(default_factory=threading.RLock)
-
-    def shared(self, key: Hashable, make: Callable[[Network], Any]) -> Any:
-        """Made once by each worker, for all tasks of the job."""
-        with self._lock:
-            if key not in self._shared:
-                self._shared[key] = make(self.network)
-            return self._shared[key]
-
-
 _residents: dict[str, Resident] = {}
+_held: dict[str, dict[int, Callable[..., Any]]] = {}  # by job and task, for a worker inside the client's process
 _ended: deque[str] = deque(maxlen=100)
 _arriving = threading.Lock()
 
 
-def serve(job: str, graph: Graph | None, function: Callable[..., Any], *needed: Any) -> Any:
+def hold(job: str, number: int, call: Callable[..., Any]) -> Callable[..., Any]:
+    """A call that pickles as no more than its number."""
+    _held.setdefault(job, {})[number] = call
+    return partial(serve, job, None, partial(_call_held, job, number))
+
+
+def _call_held(job: str, number: int, *needed: Any) -> Any:
+    return _held[job].pop(number)(*needed)
+
+
+def serve(job: str, store: Tables | None, function: Callable[..., Any], *needed: Any) -> Any:
     with interruptible(lambda: job in _ended):
         check_interrupt()
-        if graph is None:
+        if store is None:
             return function(*needed)
         for value in needed:
             if isinstance(value, OutOfReach):
                 return replace(value, inherited=True)
-        resident = _resident(job, graph)
+        resident = _resident(job, Graph(store))
         if resident is None:
             return OutOfReach(get_worker().address, get_worker().local_directory)
         return function(resident, *needed)
@@ -84,6 +81,7 @@ def within(folder: Folder, mark: str, call: Callable[[], Any]) -> tuple[bool, An
 def end(job: str) -> None:
     _ended.append(job)
     _residents.pop(job, None)
+    _held.pop(job, None)
 
 
 def receive(fingerprint: str, home: str, name: str, data: bytes) -> None:
@@ -102,18 +100,17 @@ def _resident(job: str, graph: Graph) -> Resident | None:
                 if time.monotonic() - idle.used > _ABANDONED:
                     _residents.pop(other, None)
             check_interrupt()
-            held = HELD.get(graph.fingerprint)
-            network = held.network() if held else _mapped(graph, Path(get_worker().local_directory))
-            if network is None:
+            mapped = _mapped(graph, Path(get_worker().local_directory))
+            if mapped is None:
                 return None
-            resident = Resident(network)
+            resident = Resident(mapped)
             if job not in _ended:
                 _residents[job] = resident
         resident.used = time.monotonic()
         return resident
 
 
-def _mapped(graph: Graph, home: Path) -> Network | None:
+def _mapped(graph: Graph, home: Path) -> Graph | None:
     """Workers with one scratch folder share one copy. It lies in a worker's own folder, which Dask clears away."""
     name, user = f"motifmill-csr-{__version__}-{graph.fingerprint}", home.stat().st_uid
     inbox = _inbox(home, graph.fingerprint)
@@ -126,22 +123,23 @@ def _mapped(graph: Graph, home: Path) -> Network | None:
                 if path.stat().st_uid == user:
                     shutil.rmtree(inbox.url, ignore_errors=True)  # a neighbour was sent the store too, and was first
                     return _load(path, graph)
-        network = _fetch(graph, inbox)
-        if network is None:
+        fetched = _fetch(graph, inbox)
+        if fetched is None:
             return None
         for old in sorted(home.glob("motifmill-csr-*"), key=os.path.getmtime, reverse=True)[_KEPT_GRAPHS - 1 :]:
             shutil.rmtree(old, ignore_errors=True)
-        path = _save(network, home, name)
+        path = _save(*fetched, home, name)
         inbox.remove()
         return _load(path, graph)
 
 
-def _fetch(graph: Graph, inbox: Folder) -> Network | None:
+def _fetch(graph: Graph, inbox: Folder) -> tuple[Network, bytes] | None:
     for folder in (inbox, graph.folder):
         # Other content under the same name may be this machine's own file. The client checks its copy as it sends it.
         with suppress(InputError, OSError):
-            if _holds(folder, graph.manifest["files"]):
-                return Graph(folder, graph.manifest).network()
+            if folder and _holds(folder, graph.tables.info["files"]):
+                store = Tables(graph.tables.info, folder)
+                return Graph(store).network(), as_bytes(store.chunks("nodes")[0])
     return None
 
 
@@ -152,20 +150,22 @@ def _holds(folder: Folder, names: Iterable[str]) -> bool:
         return False
 
 
-def _load(path: Path, graph: Graph) -> Network:
+def _load(path: Path, graph: Graph) -> Graph:
     def mapped(column: str) -> Any:
         # Copy-on-write, because numba would compile every kernel again for read-only arrays.
         return np.asarray(np.load(path / f"{column}.npy", mmap_mode="c"))
 
     colours = (None if graph.info[labels] is None else mapped(column) for column, labels in _COLOURS.items())
-    return Network(Csr(*map(mapped, Csr._fields)), graph.directed, *colours)
+    network = Network(Csr(*map(mapped, Csr._fields)), graph.directed, *colours)
+    return Graph(Tables(graph.tables.info, None, {"nodes": [(path / "nodes.parquet").read_bytes()]}), network)
 
 
-def _save(network: Network, home: Path, name: str) -> Path:
-    partial = home / "motifmill-partial"
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir()
+def _save(network: Network, nodes: bytes, home: Path, name: str) -> Path:
+    draft = home / "motifmill-partial"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    (draft / "nodes.parquet").write_bytes(nodes)
     for column, array in (network.csr._asdict() | {column: getattr(network, column) for column in _COLOURS}).items():
         if array is not None:
-            np.save(partial / f"{column}.npy", array)
-    return partial.rename(home / name)
+            np.save(draft / f"{column}.npy", array)
+    return draft.rename(home / name)

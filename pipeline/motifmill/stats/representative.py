@@ -6,7 +6,7 @@ weighs the three is ours: see docs/statistics.md.
 
 import polars as pl
 
-from motifmill.stats.table import by_id
+from motifmill.census.counts import by_id
 
 
 def representative_motifs(motifs: pl.DataFrame) -> pl.DataFrame:

@@ -1,124 +1,122 @@
-"""Each class against its counts in the replicas. See docs/statistics.md.
-
-Sums and differences are taken in exact integers before anything is rounded, and floats are added in a fixed
-order, so that the table does not depend on how the work was cut.
-"""
+"""The verdicts: which classes are motifs or anti-motifs, and the order of the table. See docs/statistics.md."""
 
 import math
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from motifmill.kernels.jit import Array
+from motifmill.census.counts import by_id, stored
 from motifmill.notices import counted
-from motifmill.options.scoring import Scoring
+from motifmill.options.census import Run
 from motifmill.stats.representative import with_representative
-from motifmill.stats.table import by_id, census_table, class_columns, wide
-
-
-def motif_table(
-    census: pl.DataFrame, null: pl.DataFrame, size: int, directed: bool, replicas: int, scoring: Scoring
-) -> pl.DataFrame:
-    """For one size. `null` has a row for each replica and each class that it holds."""
-    keys = class_columns(census)
-    unseen = null.select(keys).unique().join(census, on=keys, how="anti")
-    classes = pl.concat([census, unseen], how="diagonal").with_columns(pl.col("^count.*$").fill_null(0))
-    table = census_table(classes, size, directed)
-    table = table.hstack(against_replicas(table, null, replicas, scoring.score))
-    count, scored = pl.col("count").cast(pl.Float64), pl.col(scoring.score).cast(pl.Float64)
-    table = table.with_columns(q=benjamini_hochberg(table["p_over"].to_numpy()), profile=_unit(table["z"]))
-    table = table.with_columns(
-        is_motif=(pl.col("q") <= scoring.max_q * _SLACK)
-        & (scored * _SLACK >= scoring.min_ratio * pl.col("null_mean"))
-        & (count >= scoring.min_count),
-        ratio_profile=_unit(table["abundance"]),
-    )
-    # A motif with no z never varied in the replicas, which is as strong as evidence gets.
-    strength = pl.col("z").fill_null(pl.col("abundance").sign() * math.inf).fill_nan(0)
-    table = with_representative(table.sort(~pl.col("is_motif"), -strength, -count, *by_id(table)))
-    last = ["abundance", "ratio_profile", "representative", *census.drop("motif", "count").columns]
-    return table.select(pl.exclude(last), *last)
-
+from motifmill.stats.scores import against_replicas
+from motifmill.stats.table import by_size, census_table
 
 _SLACK = 1 + 1e-12  # so that rounding cannot decide a tie with a threshold
 _DAMPING = 4  # Milo's epsilon, in occurrences, which keeps the abundance of a rare class small
+_ERRORS = 2  # standard errors by which an estimate must clear a threshold
+_UNSEEN = 3  # hits that a sample may have missed, of a class that it did not meet: a 95% bound
+_COLUMNS = "size motif name edges count concentration null_mean null_sd z p_over p_under q profile is_motif abundance"
+_COLUMNS += " ratio_profile representative ^(count_se|labels|disjoint|is_unique)$ q_under is_anti_motif"
 
 
-def against_replicas(table: pl.DataFrame, null: pl.DataFrame, replicas: int, score: str) -> pl.DataFrame:
-    """The columns null_mean to p_under, and abundance, for the rows of a table of one size.
+def motif_table(
+    census: pl.DataFrame,
+    counts: Iterable[pl.DataFrame],
+    rows: int,
+    directed: bool,
+    fractions: dict[int, float],
+    spec: Run,
+) -> pl.DataFrame:
+    """The arguments are those of `against_replicas`."""
+    scored = against_replicas(by_size(census, spec.size), counts, rows, spec.replicas, spec.score, fractions)
+    options = spec.as_json()
+    tables = [
+        _judged(census_table(table, [size], directed), fractions.get(size, 1), options)
+        for size, table in scored.items()
+    ]
+    return stored(pl.concat(tables, how="vertical_relaxed"))
 
-    `score` is the column that is compared: count or concentration.
-    """
-    keys, damping = class_columns(table), float(_DAMPING)
-    null = null.join(table.select(keys).with_row_index("row"), on=keys).sort("row", "replica")
-    if score == "concentration":
-        null = null.with_columns(concentration=_shares(null))
-        # Both sides are divided in the same way, so that equal shares tie to the last bit.
-        table = table.with_columns(concentration=_shares(table.with_columns(replica=0)))
-        damping /= math.fsum(table["count"].cast(pl.Float64)) or 1.0
-    return _against(table[score], null["row"].to_numpy(), null[score], replicas, damping)
 
-
-def _shares(censuses: pl.DataFrame) -> Array:
-    """Each count as a share of its replica's total."""
-    floats = censuses["count"].dtype.is_float()
-    summed = censuses if floats else wide(censuses).group_by("replica").agg(pl.col("count").sum())
-    totals = np.bincount(summed["replica"].to_numpy(), summed["count"].cast(pl.Float64).to_numpy())
-    return (
-        censuses["count"].cast(pl.Float64).to_numpy() / np.where(totals > 0, totals, 1)[censuses["replica"].to_numpy()]
+def _judged(table: pl.DataFrame, fraction: float, options: dict[str, Any]) -> pl.DataFrame:
+    count, unit = pl.col("count").cast(pl.Float64), _subgraphs_in_a_unit(table, options)
+    table = table.with_columns(
+        z=pl.col("excess") / pl.when(pl.col("null_sd") > 0).then("null_sd"),
+        abundance=pl.col("excess") / (count / unit + pl.col("null_mean") + _DAMPING / unit),
     )
+    strength = table.select(_strength(pl.col("excess") * unit, options)).to_series()
+    least = count - _ERRORS * pl.col("count_se") if "count_se" in table.columns else count
+    is_motif = (
+        _is_significant("p_over", "q", options)
+        & (least * _SLACK >= options["min_ratio"] * unit * pl.col("null_mean"))
+        & (least >= options["min_count"])
+        & (pl.col("is_unique") if "is_unique" in table.columns else True)
+    )
+    table = table.with_columns(
+        is_motif=is_motif,
+        is_anti_motif=_is_anti_motif(table, unit, fraction, options),
+        profile=_unit_length(strength),
+        ratio_profile=_unit_length(table["abundance"]),
+    )
+    # A class that occurs once, and in no replica, has a huge z and little to show.
+    too_rare = pl.max_horizontal(count, unit * pl.col("null_mean")) < options["min_count"]
+    evidence = pl.when("is_motif").then(strength.fill_null(0)).otherwise("margin")
+    table = table.sort(~pl.col("is_motif"), too_rare, -evidence, -count, *by_id(table))
+    return with_representative(table).select(_COLUMNS.split())
 
 
-def _unit(values: pl.Series) -> pl.Series:
-    return (values / (math.hypot(*values.drop_nulls()) or math.nan)).fill_nan(None)
+def _subgraphs_in_a_unit(table: pl.DataFrame, options: dict[str, Any]) -> float:
+    """Of what is scored."""
+    return (math.fsum(table["count"].cast(pl.Float64)) or 1.0) if options.get("score") == "concentration" else 1.0
 
 
-def _against(observed: pl.Series, row: Array, values: pl.Series, replicas: int, damping: float) -> pl.DataFrame:
-    def per_class(weights: pl.Series) -> Array:
-        return np.bincount(row, weights.cast(pl.Float64).to_numpy(), len(observed))
-
-    absent = replicas - np.bincount(row, minlength=len(observed))
-    # Deviations are taken from a value that occurs, so a constant has an SD of exactly 0.
-    first = np.searchsorted(row, np.arange(len(observed)))
-    padded = pl.concat([values, pl.Series([0], dtype=values.dtype)])
-    centre = padded.gather(np.where(absent == replicas, len(values), first))
-    deviation, of_zero = (values - centre.gather(row)).cast(pl.Float64), -centre.cast(pl.Float64).to_numpy()
-    shift = (per_class(deviation) + absent * of_zero) / replicas
-    squares = per_class((deviation - shift[row]) ** 2) + absent * (of_zero - shift) ** 2
-    sd = np.sqrt(squares / (replicas - 1)) if replicas > 1 else np.full(len(observed), np.nan)
-    excess, mine = (observed - centre).cast(pl.Float64).to_numpy() - shift, observed.gather(row)
-    mean = per_class(values) / replicas
-    return pl.DataFrame(
-        {
-            "null_mean": mean,
-            "null_sd": sd,
-            "z": excess / np.where(sd > 0, sd, np.nan),
-            "p_over": (1 + per_class(values >= mine) + absent * (observed == 0).to_numpy()) / (replicas + 1),
-            "p_under": (1 + per_class(values <= mine) + absent) / (replicas + 1),
-            "abundance": excess / (observed.cast(pl.Float64).to_numpy() + mean + damping),
-        }
-    ).fill_nan(None)
+def _strength(excess: pl.Expr, options: dict[str, Any]) -> pl.Expr:
+    """z, or where the replicas never varied, what z would be had one of them differed by one subgraph."""
+    return pl.col("z").fill_null(pl.when(pl.col("null_sd") == 0).then(excess * math.sqrt(options["replicas"])))
 
 
-def benjamini_hochberg(p: Array) -> Array:
+def _is_significant(p: str, q: str, options: dict[str, Any]) -> pl.Expr:
+    return pl.max_horizontal(p, q) <= options["max_q"] * _SLACK
+
+
+def _is_anti_motif(table: pl.DataFrame, unit: float, fraction: float, options: dict[str, Any]) -> pl.Expr:
+    most, expected = pl.col("count").cast(pl.Float64), unit * pl.col("null_mean")
+    if fraction != 1:
+        most = pl.max_horizontal(most + _ERRORS * pl.col("count_se"), _UNSEEN / fraction)
+    rare = (expected * _SLACK >= options["min_ratio"] * most) & (expected >= options["min_count"])
+    return _is_significant("p_under", "q_under", options) & rare
+
+
+def _unit_length(values: pl.Series) -> pl.Series:
+    return (values / (math.hypot(*values.drop_nulls().sort()) or math.nan)).fill_nan(None)
+
+
+def with_strength(motifs: pl.DataFrame, options: dict[str, Any]) -> pl.DataFrame:
+    """A stored `motifs`, with the `strength` that its profile rests on, and all of today's verdicts."""
+    tables = []
+    for table in by_size(motifs, options["size"]).values():
+        unit = _subgraphs_in_a_unit(table, options)
+        if "q_under" not in table.columns:  # motifmill 0.1 left these to its report, and adjusted each p alone
+            table = table.with_columns(q_under=_benjamini_hochberg(table["p_under"].to_numpy()))
+            table = table.with_columns(is_anti_motif=_is_anti_motif(table, unit, 1, options))
+        excess = pl.col("count").cast(pl.Float64) - unit * pl.col("null_mean")
+        tables.append(table.with_columns(strength=_strength(excess, options).fill_null(excess)))
+    return pl.concat(tables)
+
+
+def _benjamini_hochberg(p: np.ndarray) -> np.ndarray:
     order, q = np.argsort(-p), np.empty(len(p))
     q[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
     return q
 
 
-def too_few_replicas(table: pl.DataFrame, replicas: int, max_q: float) -> str | None:
-    """Says so if no class of one size passes, and more replicas could change that."""
-    if table.is_empty() or (table["q"] <= max_q * _SLACK).any():
+def too_few_replicas(spec: Run) -> str | None:
+    needed = math.ceil(1 / (spec.max_q * _SLACK)) - 1
+    if spec.replicas >= needed:
         return None
-    unbeaten = int((table["p_over"] < 1.5 / (replicas + 1)).sum())
-    needed = math.ceil(table.height / (max_q * max(unbeaten, 1)) / _SLACK) - 1
-    if needed <= replicas:
-        return None
-    who = {0: "even one that beat every replica", 1: "the one that beat every replica"}.get(
-        unbeaten, f"the {unbeaten:,} that beat every replica"
-    )
     return (
-        f"{counted(replicas, 'replica is', 'replicas are')} too few for size {table['size'][0]}: "
-        f"among {counted(table.height, 'class', 'classes')}, {who} "
-        f"cannot reach q <= {max_q:g}. --replicas {needed} would do; the same --out computes only the new ones."
+        f"No class can be a motif against {counted(spec.replicas, 'replica')}: a random network would beat them all "
+        f"more often than --max-q {spec.max_q:g} allows. That takes at least {needed:,}."
     )

@@ -1,44 +1,32 @@
-"""The columns of `motifs` that describe a census, and the types that keep counts exact."""
+"""The columns of `motifs` that describe a census."""
 
+import math
+from collections.abc import Sequence
+
+import numpy as np
 import polars as pl
 
 from motifmill.patterns.names import captions
 
-ORIGINAL = -1  # the network itself, among the replicas' numbers
+
+def by_size(table: pl.DataFrame, sizes: Sequence[int]) -> dict[int, pl.DataFrame]:
+    return {size: table.filter(size=size) if len(sizes) > 1 else table for size in sizes}
 
 
-def class_columns(frame: pl.DataFrame) -> list[str]:
-    """What identifies a class within a size."""
-    return [column for column in ("motif", "labels") if column in frame.columns]
+def census_table(census: pl.DataFrame, sizes: Sequence[int], directed: bool) -> pl.DataFrame:
+    """The first six columns, commonest first within each size, and then any others that the census has."""
+    tables = []
+    for size, table in by_size(census, sizes).items():
+        counts = table["count"].to_list()
+        total = float(math.fsum(counts) if table["count"].dtype.is_float() else sum(counts)) or 1.0
+        shares = np.array(counts, float) / total
+        order = np.argsort(-shares, kind="stable")
+        own = {column.name: column for column in table[order] if column.name != "replica"}
+        first = [own.pop("size"), motifs := own.pop("motif"), *captions(motifs, size, directed), own.pop("count")]
+        tables.append(pl.DataFrame([*first, pl.Series("concentration", shares[order]), *own.values()]))
+    return pl.concat(tables) if tables[1:] else tables[0]
 
 
-def by_id(frame: pl.DataFrame) -> list[pl.Expr]:
-    """Sort keys that order classes by their id as a number."""
-    return [pl.col("motif").str.len_bytes(), *map(pl.col, class_columns(frame))]
-
-
-def wide(frame: pl.DataFrame) -> pl.DataFrame:
-    """Counts in the type that sums cannot overflow."""
-    return frame if frame["count"].dtype.is_float() else frame.with_columns(pl.col("count").cast(pl.Int128))
-
-
-def stored(frame: pl.DataFrame) -> pl.DataFrame:
-    """Counts in a type that any Parquet reader knows: Int64, or Decimal if one is too large for that."""
-    if frame["count"].dtype != pl.Int128:
-        return frame
-    narrow = frame["count"].cast(pl.Int64, strict=False)
-    return frame.with_columns(frame["count"].cast(pl.Decimal(38, 0)) if narrow.has_nulls() else narrow)
-
-
-def census_table(census: pl.DataFrame, size: int, directed: bool) -> pl.DataFrame:
-    """The first six columns for one size, commonest first, and then any others that the census has."""
-    census = census.sort(-pl.col("count").cast(pl.Float64), *by_id(census))
-    total = census["count"].to_numpy().sum() if census["count"].dtype.is_float() else census["count"].sum()
-    return census.select(
-        pl.lit(size, pl.Int64).alias("size"),
-        "motif",
-        *captions(census["motif"], size, directed),
-        "count",
-        (pl.col("count").cast(pl.Float64) / (float(total) or 1.0)).alias("concentration"),
-        pl.exclude("motif", "count"),
-    )
+def census_in(motifs: pl.DataFrame) -> pl.DataFrame:
+    """The network's own census, from a run's table."""
+    return motifs.filter(pl.col("count") > 0).select("size", "motif", "count", "^(count_se|labels|disjoint|is_unique)$")

@@ -1,45 +1,52 @@
-"""Finished parts of a job, as Parquet files named by their checksum. Each says which units of work it holds."""
+"""Finished units of a job's work, as Parquet files named by their checksum. Each says which units it holds."""
 
-import io
+import collections
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import msgspec
 import polars as pl
 
 from motifmill.notices import counted, log
-from motifmill.storage.folder import Folder, as_json, as_parquet, checksum
+from motifmill.storage.folder import Folder, as_json, checksum
+from motifmill.storage.tables import Chunk, StoredFile, as_frame
 
-# Covers what a part means, too: raise it if a seed gives other replicas or samples, or a range of roots another tally.
+# Covers what a unit means, too: raise it if a seed gives other replicas or samples, or a range of roots another tally.
 # tests/stored fails when that happens.
-FORMAT = 1
-_KEY = "motifmill"
-_READ_TOGETHER = 8  # an object store is slow to answer, not to send
+FORMAT = 2
+_KEY = b"motifmill"
+_TOGETHER = 8  # requests; an object store is slow to answer, not to send
 
 
 class Checkpoint(NamedTuple):
-    frame: pl.DataFrame
+    chunk: Chunk
     units: list[str]
+    rows: int
     events: dict[str, int]
 
+    def loaded(self) -> "Checkpoint":
+        """With its rows out of their file, which a worker may not reach."""
+        return self._replace(chunk=self.chunk.read()) if isinstance(self.chunk, StoredFile) else self
 
-def encode(part: Checkpoint) -> bytes:
-    note = msgspec.json.encode({"format": FORMAT, "units": part.units, "events": part.events}).decode()
-    return as_parquet(part.frame, metadata={_KEY: note})
+    def encoded(self) -> "Checkpoint":
+        """With its rows as Parquet, which a worker can do for the client."""
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        if isinstance(self.chunk, bytes):
+            return self
+        note, sink = msgspec.json.encode(self[1:]), pa.BufferOutputStream()
+        table = as_frame(self.chunk).to_arrow(compat_level=pl.CompatLevel.oldest())
+        pq.write_table(table.replace_schema_metadata({_KEY: note}), sink, compression="zstd")
+        return self._replace(chunk=sink.getvalue().to_pybytes())
 
 
 def decode(data: bytes) -> Checkpoint:
-    note = msgspec.json.decode(pl.read_parquet_metadata(io.BytesIO(data))[_KEY])
-    return Checkpoint(pl.read_parquet(data), note["units"], note["events"])
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
-
-def _read_all(folder: Folder) -> Iterator[tuple[str, bytes]]:
-    names = [name for name in folder.files() if name.endswith(".parquet")]
-    with ThreadPoolExecutor(_READ_TOGETHER) as readers:
-        for first in range(0, len(names), _READ_TOGETHER):
-            some = names[first : first + _READ_TOGETHER]
-            yield from zip(some, readers.map(folder.read, some))
+    return Checkpoint(data, *msgspec.json.decode(pq.read_metadata(pa.BufferReader(data)).metadata[_KEY]))
 
 
 class Checkpoints:
@@ -47,33 +54,45 @@ class Checkpoints:
 
     def __init__(self, folder: Folder | None) -> None:
         self.folder = folder
-        self.done: set[str] = set()
+        self._requests = ThreadPoolExecutor(_TOGETHER)
+        self._writes: collections.deque[Future[None]] = collections.deque()
 
-    def load(self, wanted: Callable[[list[str]], bool]) -> Iterator[tuple[str, Checkpoint]]:
-        """Each sound checkpoint whose units are wanted, with its checksum. No unit comes twice."""
+    def load(self, wanted: Callable[[list[str]], bool]) -> Iterator[Checkpoint]:
+        """Each sound checkpoint whose units are wanted, with its rows left in its file. No unit comes twice."""
         if self.folder is None:
             return
+        names, done = [name for name in self.folder.files() if name.endswith(".parquet")], set[str]()
         damaged = kept = 0
-        for name, data in _read_all(self.folder):
-            if name != f"{checksum(data)}.parquet":
-                damaged += 1
-                self.folder.remove(name)
-            elif wanted((part := decode(data)).units) and self.done.isdisjoint(part.units):
-                self.done.update(part.units)
-                kept += 1
-                yield name.removesuffix(".parquet"), part
+        for first in range(0, len(names), _TOGETHER):
+            some = names[first : first + _TOGETHER]
+            for name, data in zip(some, self._requests.map(self.folder.read, some)):
+                if name != f"{checksum(data)}.parquet":
+                    damaged += 1
+                    self.folder.remove(name)
+                elif wanted((found := decode(data)).units) and done.isdisjoint(found.units):
+                    done.update(found.units)
+                    kept += 1
+                    yield found._replace(chunk=StoredFile(self.folder, name, name.removesuffix(".parquet"), len(data)))
         if damaged:
             log.warning(f"{counted(damaged, 'damaged checkpoint')} will be computed again.")
         if kept:
             log.info(f"Resuming after {counted(kept, 'finished part')}.")
 
-    def save(self, part: Checkpoint) -> str:
+    def save(self, checkpoint: Checkpoint) -> Checkpoint:
+        """Returns it with its rows in the file, which can be read after `flush`."""
         if self.folder is None:
-            return ""
-        data = encode(part)
+            return checkpoint
+        data = checkpoint.encoded().chunk
+        assert isinstance(data, bytes)
+        digest = checksum(data)
         # No need to wait for the disk: a torn file fails its checksum.
-        self.folder.write(f"{checksum(data)}.parquet", data, durable=False)
-        return checksum(data)
+        self._writes.append(self._requests.submit(self.folder.write, f"{digest}.parquet", data, durable=False))
+        self.flush(0 if self.folder.local else _TOGETHER)
+        return checkpoint._replace(chunk=StoredFile(self.folder, f"{digest}.parquet", digest, len(data)))
+
+    def flush(self, pending: int = 0) -> None:
+        while len(self._writes) > pending:
+            self._writes.popleft().result()
 
     def recall(self, name: str) -> Any:
         """A value that `remember` stored, or None."""
@@ -83,5 +102,5 @@ class Checkpoints:
 
     def remember(self, name: str, value: Any) -> None:
         if self.folder is not None:
-            record = {"format": FORMAT, "checksum": checksum(as_json(value)), "value": value}
-            self.folder.write(f"{name}.json", as_json(record))
+            record = {"checksum": checksum(as_json(value)), "value": value}
+            self.folder.write(f"{name}.json", as_json(record), durable=False)

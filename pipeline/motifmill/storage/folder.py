@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import logging
 import os
 import re
 import tempfile
@@ -19,6 +18,7 @@ import polars as pl
 from fsspec.implementations.local import LocalFileSystem
 
 from motifmill.errors import InputError
+from motifmill.notices import without_dask_logs
 from motifmill.redaction import without_secrets
 
 if TYPE_CHECKING:
@@ -170,24 +170,15 @@ class Folder:
             with self._reaching() as fs:
                 fs.rm_file(self.path(file))
 
-    def read_checked(self, name: str, expected: str, mend: str) -> bytes:
-        try:
-            data = self.read(name)
-        except FileNotFoundError:
-            raise InputError(f"{self / name} is missing. {mend}") from None
-        if checksum(data) != expected:
-            raise InputError(f"{self / name} is damaged: its checksum differs from the one in run.json. {mend}")
-        return data
-
 
 def scratch() -> tuple[Folder, "WorkDir"]:
     """A private folder that lasts as long as the second value. Dask clears away those of killed processes."""
     import dask
     from distributed.diskutils import WorkSpace
 
-    logging.getLogger("distributed.diskutils").setLevel(logging.WARNING)  # it would announce each one
     base = dask.config.get("temporary-directory", None) or tempfile.gettempdir()
-    keeper = WorkSpace(os.path.join(base, f"motifmill-scratch-{_user()}")).new_work_dir(prefix="graph-")
+    with without_dask_logs():  # it would announce each one
+        keeper = WorkSpace(os.path.join(base, f"motifmill-scratch-{_user()}")).new_work_dir(prefix="graph-")
     return Folder.at(keeper.dir_path), keeper
 
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import polars as pl
-
 from motifmill.errors import InputError
 from motifmill.storage.folder import Folder, checksum
 from motifmill.version import __version__
@@ -50,12 +48,3 @@ def tables_of(manifest: Manifest) -> list[str]:
 
 def intact(folder: Folder, manifest: Manifest) -> bool:
     return all(folder.has(name) and checksum(folder.read(name)) == value for name, value in manifest["files"].items())
-
-
-def read_file(folder: Folder, manifest: Manifest, name: str) -> bytes:
-    mend = f"Run `motifmill {manifest['command']}` on the original input again to restore it."
-    return folder.read_checked(name, manifest["files"][name], mend)
-
-
-def read_table(folder: Folder, manifest: Manifest, table: str) -> pl.DataFrame:
-    return pl.concat(pl.read_parquet(read_file(folder, manifest, name)) for name in files_of(manifest, table))

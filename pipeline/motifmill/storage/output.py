@@ -20,6 +20,7 @@ from motifmill.storage.checkpoints import FORMAT as PARTS_FORMAT
 from motifmill.storage.folder import Folder, as_json, checksum
 from motifmill.storage.locks import locked
 from motifmill.storage.manifest import FORMAT, NAME, Manifest, inside, read_manifest
+from motifmill.storage.tables import StoredFile, Tables, as_bytes, files_for
 
 WORK = ".motifmill"
 _JOURNAL, _CLAIM, _STAGED, _PARTS, _GRAPH = (
@@ -82,7 +83,13 @@ class Output:
                     "Add --overwrite to replace them, or choose another --out."
                 )
         # The name is handed on, since a checksum of the options would change with each one that a release adds.
-        resumed = unfinished if unfinished and not unlike_parts and unfinished["parts_format"] == PARTS_FORMAT else {}
+        alike = unfinished and (unfinished["parts_format"], unfinished["job"].get("revision")) == (
+            PARTS_FORMAT,
+            job.get("revision"),
+        )
+        resumed = unfinished if unfinished and alike and not unlike_parts else {}
+        if unfinished and not unlike_parts and not resumed and self.folder.files(_PARTS):
+            log.warning(f"The finished parts in {self.folder} are of an earlier motifmill, so they are computed again.")
         self._parts = resumed.get("parts", uuid.uuid4().hex[:16])
         claim = {"tool": "motifmill", "format": FORMAT, "parts_format": PARTS_FORMAT, "parts": self._parts, "job": job}
         self.folder.write(_CLAIM, as_json(claim))
@@ -111,6 +118,20 @@ class Output:
         self._files[name] = digest
         if (source := file.url.removeprefix(f"{self.folder.url}/")) != name:
             self._moves[name] = source
+
+    def publish_tables(self, result: Tables, files: dict[str, bytes]) -> Tables:
+        """Publishes a result that is in hand, and returns it as it lies in the folder."""
+        for name, data in files.items():
+            self.stage(name, data)
+        # The first table is the one that users look for, so it appears last.
+        for name, chunk in files_for(dict(reversed(result.held.items()))):
+            place = chunk.folder / chunk.name if isinstance(chunk, StoredFile) else None
+            if place and (place == self.folder / name or place.url.startswith(f"{self.folder.url}/{WORK}/")):
+                self.adopt(name, place, chunk.checksum)  # type: ignore[union-attr]
+            else:
+                self.stage(name, as_bytes(chunk))
+        held = {name: table for name, table in result.held.items() if isinstance(table, pl.DataFrame)}
+        return Tables(self.publish(result.info), self.folder, held)
 
     def publish(self, manifest: Manifest) -> Manifest:
         """Replaces the folder's results with all that was staged or adopted since the last call."""
@@ -228,10 +249,10 @@ def difference(
     """
     if old["command"] != new["command"]:
         return f"its command was `{old['command']}`"
-    if old["graph"] != new["graph"]:
+    if old["graph"] != new["graph"] or old.get("beside", new.get("beside")) != new.get("beside"):
         return "its network differs, in its content or in how it was read"
     for name, value in new["options"].items():
         before = old["options"].get(name, (defaults or {}).get(name))
         if before != value and not (name == "replicas" and (before < value or not finished)):
             return f"its --{name.replace('_', '-')} was {'not given' if before is None else before}"
-    return None
+    return "it was made by a newer motifmill" if old.get("revision", 1) > new.get("revision", 1) else None

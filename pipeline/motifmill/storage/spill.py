@@ -1,4 +1,4 @@
-"""Tables on their way from one stage of ingest to the next."""
+"""Tables on their way from one stage to the next."""
 
 import uuid
 from collections.abc import Iterable, Sequence
@@ -42,6 +42,8 @@ def gather(handles: Iterable[Spilled]) -> pl.DataFrame:
 
 def deal(frame: pl.DataFrame, bucket: Array, buckets: int) -> tuple[list[pl.DataFrame], Array]:
     """Splits rows by their bucket. Also returns the order in which they then stand."""
+    if buckets == 1:
+        return [frame], np.arange(frame.height)
     order = np.argsort(bucket.astype(np.uint16), kind="stable")
     return cut(frame[order], np.bincount(bucket, minlength=buckets).tolist()), order
 

@@ -4,11 +4,11 @@ import re
 
 import polars as pl
 
+from motifmill.census.counts import by_id
 from motifmill.notices import printable
 from motifmill.patterns.description import matrix_rows
 from motifmill.patterns.numberings import all_motifs, fanmod_ids
-from motifmill.stats.significance import against_replicas
-from motifmill.stats.table import by_id
+from motifmill.stats.scores import against_replicas
 from motifmill.storage.manifest import Manifest
 
 _NO_Z = 888888  # mfinder's mark for an SD of 0
@@ -24,7 +24,7 @@ def mfinder_table(info: Manifest, size: int, motifs: pl.DataFrame, null: pl.Data
     if size <= 4:
         every = pl.DataFrame({"motif": list(map(str, all_motifs(size, info["graph"]["directed"])))})
         motifs = every.join(motifs.select("motif", "count", "concentration", "^disjoint$"), on="motif", how="left")
-    table = _scored(info, motifs.with_columns(pl.col("count").fill_null(0)), null, "count")
+    table = _scored(info, size, motifs.with_columns(pl.col("count").fill_null(0)), null, "count")
     table = table.filter((pl.col("count") > 0) | (size <= 4))
     lines = []
     for row in table.sort(by_id(table)).iter_rows(named=True):
@@ -37,7 +37,7 @@ def mfinder_table(info: Manifest, size: int, motifs: pl.DataFrame, null: pl.Data
 
 
 def fanmod_csv(info: Manifest, size: int, motifs: pl.DataFrame, null: pl.DataFrame | None) -> str:
-    table = _scored(info, motifs, null, "concentration").filter(pl.col("count") > 0)
+    table = _scored(info, size, motifs, null, "concentration").filter(pl.col("count") > 0)
     table = table.sort(-pl.col("count").cast(pl.Float64), *by_id(table))
     theirs = fanmod_ids(size, info["graph"]["directed"])
     ids = [theirs.get(motif, motif) for motif in map(int, table["motif"])]
@@ -55,14 +55,16 @@ def fanmod_csv(info: Manifest, size: int, motifs: pl.DataFrame, null: pl.DataFra
     return "\n".join(lines) + "\n"
 
 
-def _scored(info: Manifest, motifs: pl.DataFrame, null: pl.DataFrame | None, score: str) -> pl.DataFrame:
+def _scored(info: Manifest, size: int, motifs: pl.DataFrame, null: pl.DataFrame | None, score: str) -> pl.DataFrame:
     """Adds the scores, and the shares of replicas that are `at_least` and `above` the network, which are their p."""
     table = motifs.select("motif", "count", "concentration", "^disjoint$")
     if null is None:
         return table
     replicas = info["options"]["replicas"]
     over, under = ((pl.col(name) * (replicas + 1)).round() - 1 for name in ("p_over", "p_under"))
-    table = table.hstack(against_replicas(table, null, replicas, score))
+    census = table.with_columns(size=pl.lit(size, pl.Int64))
+    table = against_replicas({size: census}, [null], null.height, replicas, score, {})[size].head(table.height)
+    table = table.with_columns(z=pl.col("excess") / pl.when(pl.col("null_sd") > 0).then("null_sd"))
     return table.with_columns(at_least=over / replicas, above=(replicas - under) / replicas)
 
 

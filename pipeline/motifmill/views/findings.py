@@ -1,14 +1,15 @@
 """What pages and plots show of a run: which classes stand out, in what order, and against which null values."""
 
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from motifmill.census.counts import by_id, class_columns
 from motifmill.kernels.jit import Array
-from motifmill.stats.significance import benjamini_hochberg
-from motifmill.stats.table import by_id, class_columns
+from motifmill.stats.significance import with_strength
 from motifmill.storage.manifest import Manifest
 
 MOTIF, ANTI_MOTIF = "motif", "anti-motif"
@@ -20,28 +21,9 @@ def on_concentrations(info: Manifest) -> bool:
 
 
 def with_verdicts(info: Manifest, motifs: pl.DataFrame) -> pl.DataFrame:
-    """Adds `q_under`, `verdict` and `strength`.
-
-    An anti-motif passes the mirror image of a motif's tests. The strength orders the classes. It is z, or where the
-    replicas never varied, what z would be had one of them differed by one subgraph.
-    """
-    options, slack = info["options"], 1 + 1e-12
-    scored = pl.col("concentration" if on_concentrations(info) else "count").cast(pl.Float64)
-    q_under = np.ones(motifs.height)
-    for size in motifs["size"].unique():
-        rows = (motifs["size"] == size).to_numpy()
-        q_under[rows] = benjamini_hochberg(motifs["p_under"].to_numpy()[rows])
-    subgraphs = pl.col("count").cast(pl.Float64).sum().over("size") if on_concentrations(info) else 1
-    expected = pl.col("null_mean") * subgraphs
-    rare = (
-        (pl.col("q_under") <= options["max_q"] * slack)
-        & (pl.col("null_mean") * slack >= options["min_ratio"] * scored)
-        & (expected >= options["min_count"])
-    )
-    return motifs.with_columns(q_under=q_under).with_columns(
-        verdict=pl.when("is_motif").then(pl.lit(MOTIF)).when(rare).then(pl.lit(ANTI_MOTIF)),
-        strength=pl.col("z").fill_null((scored * subgraphs - expected) * math.sqrt(options["replicas"])),
-    )
+    """Adds `verdict`, and the `strength` that orders the classes."""
+    verdict = pl.when("is_motif").then(pl.lit(MOTIF)).when("is_anti_motif").then(pl.lit(ANTI_MOTIF))
+    return with_strength(motifs, info["options"]).with_columns(verdict=verdict)
 
 
 def strongest(judged: pl.DataFrame, verdict: str) -> pl.DataFrame:
@@ -56,8 +38,9 @@ def sparse_first(classes: pl.DataFrame) -> pl.DataFrame:
 
 
 def profile_classes(table: pl.DataFrame, most: int) -> pl.DataFrame:
-    """The classes that weigh most in one size's profile."""
-    return sparse_first(table.sort(-pl.col("profile").abs(), nulls_last=True, maintain_order=True).head(most))
+    """The classes that weigh most in one size's profile. A rare class may do so by chance, so verdicts come first."""
+    order = pl.col("verdict").is_null(), -pl.col("profile").abs()
+    return sparse_first(table.sort(order, nulls_last=True, maintain_order=True).head(most))
 
 
 def title(row: dict[str, Any]) -> str:
@@ -81,17 +64,18 @@ class Histogram(NamedTuple):
         return low - pad, high + pad, side
 
 
-def histograms(info: Manifest, classes: pl.DataFrame, replicas: pl.DataFrame) -> list[Histogram]:
+def histograms(info: Manifest, classes: pl.DataFrame, replicas: Iterable[pl.DataFrame]) -> list[Histogram]:
     """For each class, the replicas' values of whatever was scored. A replica that lacks the class counts 0."""
     keys, scored = ["size", *class_columns(classes)], "concentration" if on_concentrations(info) else "count"
-    values = replicas.filter(pl.col("motif").is_in(classes["motif"].implode()))
-    values = values.join(classes.select(keys).with_row_index(), on=keys, nulls_equal=True)
-    value = pl.col("count").cast(pl.Float64)
-    if scored == "concentration":
-        values = values.join(replicas.group_by("replica", "size").agg(total=value.sum()), on=["replica", "size"])
-        value /= pl.col("total")
-    by_class = values.select("index", value).partition_by("index", as_dict=True)
-    whole = scored == "count" and not replicas["count"].dtype.is_float()
+    wanted, values, whole = classes.select(keys).with_row_index(), [], scored == "count"
+    for chunk in replicas:
+        whole &= not chunk["count"].dtype.is_float()
+        chunk = chunk.with_columns(count := pl.col("count").cast(pl.Float64))
+        if scored == "concentration":
+            chunk = chunk.with_columns(count / count.sum().over("replica", "size"))
+        chunk = chunk.filter(pl.col("motif").is_in(classes["motif"].implode()))
+        values.append(chunk.join(wanted, on=keys, nulls_equal=True).select("index", "count"))
+    by_class = pl.concat(values).partition_by("index", as_dict=True)
     found = []
     for row, observed in enumerate(classes[scored].cast(pl.Float64)):
         held = by_class[row,]["count"].to_numpy() if (row,) in by_class else np.empty(0)

@@ -6,6 +6,7 @@ import polars as pl
 
 from motifmill.ingestion.summary import summary
 from motifmill.storage.manifest import Manifest
+from motifmill.storage.tables import Tables
 from motifmill.views import findings
 from motifmill.views.findings import ANTI_MOTIF, MOTIF, Histogram
 from motifmill.views.listing import listing
@@ -23,7 +24,8 @@ class Card(NamedTuple):
     histogram: Histogram
 
 
-def render_report(info: Manifest, motifs: pl.DataFrame, replicas: pl.DataFrame) -> bytes:
+def render_report(result: Tables) -> bytes:
+    info, motifs, replicas = result.info, result.table("motifs"), result.frames("replicas")
     graph, judged = info["graph"], findings.with_verdicts(info, motifs)
     palette, tables = Palette.of(graph), {size: judged.filter(size=size) for size in info["options"]["size"]}
     featured = pl.concat(

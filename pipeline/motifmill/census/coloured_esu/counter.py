@@ -14,6 +14,7 @@ from motifmill.census.coloured_esu.patterns import Patterns
 from motifmill.census.coloured_esu.survey import Survey
 from motifmill.census.coloured_esu.walk import Walk
 from motifmill.census.counter import Counter, Tally
+from motifmill.census.counts import by_id
 from motifmill.graph.csr import Csr, Part, whole
 from motifmill.graph.network import Network
 from motifmill.kernels.jit import Array
@@ -37,6 +38,8 @@ class PaintedCounter(Counter):
 
     palette: Palette = field(default=Palette(), kw_only=True, repr=False)
     non_induced: bool = field(default=False, kw_only=True)
+
+    canonical = True
 
     def bind(self, network: Network, replica: int) -> Painted:
         return Painted(network.csr, paint_of(network), self.odds(network.csr, replica), [])
@@ -86,7 +89,8 @@ class PaintedCounter(Counter):
 
     def named(self, census: pl.DataFrame) -> pl.DataFrame:
         names = described(census["key"].unique(), self.size, self.directed, self.palette)
-        return census.join(names, on="key").select("replica", "motif", "count", "^count_se$", "^labels$")
+        census = census.join(names, on="key").select("replica", "size", "motif", "count", "^count_se$", "^labels$")
+        return census.sort("replica", *by_id(census))
 
 
 def walked(prepared: Painted, patterns: Patterns, part: Part) -> list[tuple[int, int, int]]:

@@ -7,6 +7,7 @@ import polars as pl
 
 from motifmill.census.coloured_esu.chances import BATCHES
 from motifmill.census.coloured_esu.counter import PaintedCounter
+from motifmill.census.counts import wide
 from motifmill.kernels.random import SAMPLE, stream
 
 
@@ -18,6 +19,8 @@ class SampledCounter(PaintedCounter):
     """
 
     seed: int
+
+    sampled = True
 
     @property
     @abstractmethod
@@ -31,8 +34,8 @@ class SampledCounter(PaintedCounter):
         return stream(self.seed, SAMPLE, self.size, replica + 1)
 
     def classes(self, tallies: pl.DataFrame) -> pl.DataFrame:
-        key, count, classes = pl.col("key"), pl.col("count"), ["replica", "key"]
-        batches = self.matches(tallies.with_columns(key.str.head(-2), batch=key.str.tail(2)))
+        key, count, classes = pl.col("key"), pl.col("count"), ["replica", "size", "key"]
+        batches = self.matches(wide(tallies).with_columns(key.str.head(-2), batch=key.str.tail(2)))
         totals = batches.group_by(classes).agg(total=count.sum(), met=pl.len().cast(pl.Int64))
         deviation = (count * BATCHES - pl.col("total")).cast(pl.Float64)
         spread = batches.filter(pl.col("replica") < 0).join(totals, on=classes).with_columns(square=deviation**2)

@@ -8,9 +8,8 @@ def occurrences(result: Result) -> str:
     motif = result.info["motif"]
     caption = ": ".join(filter(None, [motif["name"], motif["edges"]]))
     exact = result.info["occurrences"]
-    many = (
-        f"About {result.info['estimated_occurrences']:.2g} occurrences"
-        if exact is None
-        else counted(exact, "occurrence")
-    )
+    many = "" if exact is None else counted(exact, "occurrence")
+    if exact is None:
+        estimate, error = result.info["estimated_occurrences"], result.info["estimated_occurrences_se"]
+        many = f"About {estimate:.4g} (standard error {error:.1g}) occurrences"
     return f"{many} of motif {motif['id']} ({caption})"

@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections.abc import Iterable
 from typing import Any
 
 import polars as pl
@@ -56,7 +57,7 @@ def profile(info: Manifest, motifs: pl.DataFrame, size: int | None, most: int) -
 def null_histogram(
     info: Manifest,
     motifs: pl.DataFrame,
-    replicas: pl.DataFrame,
+    replicas: Iterable[pl.DataFrame],
     motif: str | int | None,
     size: int | None,
     labels: str | None,

@@ -6,13 +6,13 @@ from typing import Any
 
 import polars as pl
 
-from motifmill.api.result import Result, open_result
+from motifmill.census.counts import stored, wide
 from motifmill.errors import InputError
 from motifmill.notices import log
-from motifmill.stats.table import stored, wide
 from motifmill.storage.folder import Folder, as_parquet
-from motifmill.storage.manifest import FORMAT, Manifest, read_table
+from motifmill.storage.manifest import FORMAT, Manifest
 from motifmill.storage.output import Output
+from motifmill.storage.tables import Tables, open_tables
 from motifmill.version import __version__
 
 IDENTITY: dict[str, Any] = {"command": "batch", "graph": None, "options": {}}
@@ -51,17 +51,17 @@ class History:
         self._latest = {(entry["job"], entry["input"]): entry for entry in self.entries}
         self.table = pl.DataFrame(schema=_SCHEMA)
         try:
-            self.table = wide(read_table(folder, ours, "history")) if ours else self.table
+            self.table = wide(Tables(ours, folder).table("history")) if ours else self.table
         except InputError:
             log.warning("The history is missing or damaged, so it is rebuilt from the results that are still there.")
             for entry in self.entries:
                 with suppress(InputError):
-                    self.table.vstack(_rows(entry, open_result((folder / entry["folder"]).url)), in_place=True)
+                    self.table.vstack(_rows(entry, open_tables((folder / entry["folder"]).url)), in_place=True)
 
     def latest(self, job: str, name: str) -> Entry | None:
         return self._latest.get((job, name))
 
-    def add(self, entry: Entry, result: Result) -> None:
+    def add(self, entry: Entry, result: Tables) -> None:
         now = datetime.datetime.now(datetime.UTC).isoformat()
         entry = entry | {"time": now, "directed": result.info["graph"]["directed"]}
         self.table = pl.concat([self.table, _rows(entry, result)])
@@ -85,10 +85,10 @@ class History:
         return output.publish(self.manifest())
 
 
-def _rows(entry: Entry, result: Result) -> pl.DataFrame:
+def _rows(entry: Entry, result: Tables) -> pl.DataFrame:
     if "motifs" not in result.tables:
         return pl.DataFrame(schema=_SCHEMA)
-    motifs, facts = result.motifs, entry | {"time": datetime.datetime.fromisoformat(entry["time"])}
+    motifs, facts = result.table("motifs"), entry | {"time": datetime.datetime.fromisoformat(entry["time"])}
     if motifs["count"].dtype.is_float():  # an estimate, which must not turn the exact counts into floats
         motifs = motifs.with_columns(pl.col("count").round())
     return motifs.with_columns(

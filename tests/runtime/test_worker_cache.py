@@ -3,19 +3,19 @@
 import os
 
 import motifmill as mm
-from motifmill.runtime import worker_cache as residence
+from motifmill.runtime import worker_cache
 from runtime.rig import arcs
 
 
 def test_workers_keep_few_graphs_and_no_stores_that_they_were_sent(tmp_path):
     homes = [tmp_path / "a", tmp_path / "b"]
-    residence.receive("of-a-stopped-job", str(homes[0]), "nodes.parquet", b"")
+    worker_cache.receive("of-a-stopped-job", str(homes[0]), "nodes.parquet", b"")
     os.utime(next(homes[0].iterdir()), (0, 0))
     for seed in range(4):
         graph = mm.load(arcs(seed), directed=True)
         for home in homes:
-            for name in graph.manifest["files"]:
-                residence.receive(graph.fingerprint, str(home), name, graph.folder.read(name))
+            for name in graph.address().info["files"]:
+                worker_cache.receive(graph.fingerprint, str(home), name, graph.folder.read(name))
         for home in homes:
-            assert (residence._mapped(graph, home).csr.neighbour == graph.network().csr.neighbour).all()
+            assert (worker_cache._mapped(graph, home).network().csr.neighbour == graph.network().csr.neighbour).all()
     assert [path.name.split("-")[1] for path in tmp_path.glob("*/*")] == ["csr", "csr"]

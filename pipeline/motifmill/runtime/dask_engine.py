@@ -14,19 +14,17 @@ from typing import Any
 
 from distributed import Client, Future
 from distributed.comm import CommClosedError
-from distributed.system import MEMORY_LIMIT
 
 from motifmill.errors import InputError, MotifmillError
-from motifmill.graph.store import HELD, Graph
+from motifmill.memory import memory_limit
 from motifmill.notices import log
-from motifmill.runtime import worker_cache as residence
+from motifmill.runtime import worker_cache
+from motifmill.runtime.engines import Engine, Resident, Task
 from motifmill.runtime.progress import Progress
-from motifmill.runtime.window import RESUME, Task, Window
+from motifmill.runtime.window import RESUME, Window
 from motifmill.storage.folder import Folder
-from motifmill.storage.manifest import read_file
+from motifmill.storage.tables import file_in
 from motifmill.version import __version__
-
-__all__ = ["Pool", "Task"]
 
 _SURVEY_EVERY = 1.0  # seconds
 
@@ -48,13 +46,12 @@ def _envoy() -> Callable[..., Any]:
     return envoy
 
 
-class Pool:
+class DaskEngine(Engine):
     def __init__(self, client: Client) -> None:
         self.client = client
         self.resource: str | None = None
         self.job, self._numbers, self._envoy = uuid.uuid4().hex, itertools.count(), _envoy()
         self.in_process = client.scheduler.address.startswith("inproc://")
-        self.backlog = 0  # results that have landed, and that `map` will yield next
         self._survey()
         if not self.workers:
             # The plan and the memory check need to know one. An adaptive cluster starts it only for a task.
@@ -64,14 +61,14 @@ class Pool:
         if not self.in_process:
             self.everywhere(int)
 
-    def __enter__(self) -> "Pool":
+    def __enter__(self) -> "DaskEngine":
         return self
 
     def __exit__(self, *error: object) -> None:
-        residence.end(self.job)
+        worker_cache.end(self.job)
         if not self.in_process and self.client.status == "running":
             with suppress(Exception):  # a worker that cannot be told forgets the job by itself
-                self.everywhere(partial(residence.end, self.job), callback_timeout=1)
+                self.everywhere(partial(worker_cache.end, self.job), callback_timeout=1)
 
     def _survey(self) -> None:
         def slots(worker: dict[str, Any]) -> float:
@@ -103,6 +100,8 @@ class Pool:
 
     def require(self, resource: str, verify: Callable[[], None]) -> None:
         """From now on each task takes one unit of a Dask resource. `verify` runs on the workers that have it."""
+        if self.resource == resource:
+            return
         self.resource = resource
         self._survey()
         able = list(self.workers)
@@ -133,18 +132,17 @@ class Pool:
         if self.in_process:
             return self.gather(title, calls)
         tasks = (
-            Task(partial(residence.within, folder, self._mark, call), tag=(i, call)) for i, call in enumerate(calls)
+            Task(partial(worker_cache.within, folder, self._mark, call), tag=(i, call)) for i, call in enumerate(calls)
         )
         results = {}
         with Progress(title, len(calls) if isinstance(calls, list) else None) as progress:
-            for task, (seen, result) in self.map(tasks, progress):
+            for task, (seen, result) in self.map(tasks, progress, None):
                 results[task.tag[0]] = result if seen else task.tag[1]()
         return [results[i] for i in range(len(results))]
 
     def require_memory(self, need: Callable[[int], int]) -> None:
-        """Refuses a job that some worker could not hold. `need` gives the bytes for a number of threads."""
         for address, worker in self.workers.items():
-            limit = worker["memory_limit"] or (MEMORY_LIMIT if self.in_process else 0)
+            limit = worker["memory_limit"] or (memory_limit() if self.in_process else 0)
             threads = int(worker["resources"][self.resource]) if self.resource else worker["nthreads"]
             if 0 < limit < (needed := need(threads)):
                 who = "this machine" if self.in_process else f"the worker at {address}"
@@ -154,35 +152,28 @@ class Pool:
                     f"Use {fewer}workers with more memory."
                 )
 
-    def gather(self, title: str, calls: Iterable[Callable[..., Any]], graph: Graph | None = None) -> list[Any]:
-        """The calls' results, in order."""
-        tasks = (Task(call, tag=i) for i, call in enumerate(calls))
-        with Progress(title, len(calls) if isinstance(calls, list) else None) as progress:
-            results = {task.tag: result for task, result in self.map(tasks, progress, graph)}
-        return [results[i] for i in range(len(results))]
-
-    def map(self, tasks: Iterable[Task], progress: Progress, graph: Graph | None = None) -> Iterator[tuple[Task, Any]]:
-        """Yields each task once, with its result, as they finish."""
-        if graph is not None and self.in_process:
-            HELD[graph.fingerprint] = graph
-        window = Window(iter(tasks), partial(self._submit, graph), partial(self._send, graph))
+    def map(self, tasks: Iterator[Task], progress: Progress, resident: Resident | None) -> Iterator[tuple[Task, Any]]:
+        window = Window(tasks, partial(self._submit, resident), partial(self._send, resident))
         try:
             with self._connected():
                 while window.fill(self.threads):
                     for task, result in window.land(self._next(window.landed, progress)):
                         progress.advance(task.seconds)
-                        self.backlog = window.landed.qsize()
                         yield task, result
         except ImportError as error:
             raise _explained(error, "A Dask worker") from None
         finally:
             window.release()
 
-    def _submit(self, graph: Graph | None, task: Task, needed: Future | None) -> Future:
+    def _submit(self, resident: Resident | None, task: Task, needed: Future | None) -> Future:
         if self.client.status != "running":
             raise CancelledError
-        call = pickle.dumps(partial(residence.serve, self.job, graph, task.call), protocol=5)
         number = next(self._numbers)
+        if self.in_process:  # nothing need be copied
+            serve = worker_cache.hold(self.job, number, partial(task.call, resident) if resident else task.call)
+        else:
+            serve = partial(worker_cache.serve, self.job, resident.graph.address() if resident else None, task.call)
+        call = pickle.dumps(serve, protocol=5)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # a piece of the input, one at a time
             return self.client.submit(
@@ -195,12 +186,14 @@ class Pool:
                 resources={self.resource: 1} if self.resource else None,
             )
 
-    def _send(self, graph: Graph | None, asking: residence.OutOfReach) -> None:
+    def _send(self, resident: Resident | None, asking: worker_cache.OutOfReach) -> None:
         """Sends the store, file by file, to a worker that cannot read it."""
-        assert graph is not None
-        for name in graph.manifest["files"]:
-            data = read_file(graph.folder, graph.manifest, name)
-            receive = partial(residence.receive, graph.fingerprint, asking.home, name, data)
+        assert resident is not None
+        graph, address = resident.graph, resident.graph.address()
+        assert address.folder is not None
+        for name in address.info["files"]:
+            data = file_in(address.folder, address.info, name).read()
+            receive = partial(worker_cache.receive, graph.fingerprint, asking.home, name, data)
             if self.everywhere(receive, workers=[asking.worker]).get(asking.worker, False) is not None:
                 return  # it has died or its disk is full; its next task will tell
 
@@ -220,7 +213,7 @@ class Pool:
 
 def _name(call: Callable[..., Any]) -> str:
     while isinstance(call, partial):
-        call = call.args[-1] if call.func is residence.within else call.func
+        call = call.args[-1] if call.func is worker_cache.within else call.func
     return getattr(call, "__name__", "task").strip("_").replace("_", "-")
 
 

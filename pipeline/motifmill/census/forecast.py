@@ -1,7 +1,6 @@
-"""Forecasts from samples of the work."""
+"""Forecasts of a census, from samples of the work."""
 
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,20 +11,18 @@ from motifmill.census.counter import Counter
 from motifmill.errors import MotifmillError
 from motifmill.graph.csr import Part, whole
 from motifmill.graph.network import Network, from_arcs
+from motifmill.graph.reduction import ORIGINAL
 from motifmill.kernels.interrupts import check_interrupt, interruptible
 from motifmill.kernels.jit import Array
-from motifmill.nulls.model import NullModel
 from motifmill.patterns.codes import motif_ids
-from motifmill.runtime.worker_cache import Resident
-from motifmill.stats.table import ORIGINAL
 
 _TIMED_SECONDS, _TIMED_PARTS = 1.0, 12
 _PER_CLASS = 4e-6  # seconds to merge, name and write one
 _MOST_SHARES = 1000  # smaller shares of a root are too uneven to time
 
 
-def expected_subgraphs(sizes: Sequence[int], resident: Resident) -> list[float]:
-    return [survey(resident.network.csr, size).subgraphs for size in sizes]
+def expected_subgraphs(network: Network, size: int) -> float:
+    return survey(network.csr, size).subgraphs
 
 
 class Trial(NamedTuple):
@@ -33,13 +30,8 @@ class Trial(NamedTuple):
     classes: float  # at most about so many: the rate at which the last part met new ones, kept up to the end
 
 
-def time_census(counter: Counter, resident: Resident) -> float:
-    return try_census(counter, resident).seconds
-
-
-def try_census(counter: Counter, resident: Resident) -> Trial:
+def try_census(counter: Counter, network: Network) -> Trial:
     """The counter's own forecast of one census, corrected by timing some small parts spread over it."""
-    network = resident.network
     _warm_up(counter.rehearsal(), network)
     costs = counter.costs(network.csr)
     forecast = float(costs.sum())
@@ -90,16 +82,3 @@ def _warm_up(counter: Counter, network: Network) -> None:
     triangle = from_arcs(3, *ends, colours, network.directed, node_colours)
     counter.count(counter.bind(triangle, ORIGINAL), whole(triangle.csr))
     motif_ids([2], 2)
-
-
-def time_replica(model: NullModel, resident: Resident) -> float:
-    """Core-seconds to draw one replica: timed if that is quick, else the model's own forecast."""
-    network = resident.network
-    forecast = model.seconds(len(network.csr.link) // 2, {})
-    if forecast > _TIMED_SECONDS / 4:
-        return forecast
-    replicas = model.replicas(network, model.calibrate(network), range(2))
-    next(replicas)
-    began = time.thread_time()
-    next(replicas)
-    return time.thread_time() - began

@@ -101,6 +101,7 @@ class JobFile:
             if each.name not in incidental and (value := getattr(spec, each.name)) != each.default
         }
         settings.pop("replicas", None)
+        settings |= {"revision": spec.revision} if spec.revision > 1 else {}
         method = checksum(as_json([command, sorted(settings.items())]))[:8]
         return NamedJob(name, command, options, method, getattr(spec, "replicas", None), patterns, combine)
 

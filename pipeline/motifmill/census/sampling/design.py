@@ -8,13 +8,12 @@ from typing import Any
 from motifmill.census.coloured_esu.chances import BATCHES
 from motifmill.census.coloured_esu.survey import survey
 from motifmill.census.counter import Counter
+from motifmill.census.forecast import try_census
 from motifmill.census.sampling.edges import EdgeSampler, sample_seconds
 from motifmill.census.sampling.rand_esu import RandEsu, calibrate
 from motifmill.errors import InputError
-from motifmill.nulls.model import NullModel
+from motifmill.graph.network import Network
 from motifmill.patterns.colourings import Palette
-from motifmill.runtime.forecast import time_census, time_replica, try_census
-from motifmill.runtime.worker_cache import Resident
 
 Design = dict[str, Any]  # size, sampler (esu, edge or exact), fraction, draws, and what the sampler needs
 
@@ -46,11 +45,11 @@ class Request:
         return replace(sampler, palette=self.palette, non_induced=self.non_induced)
 
 
-def design_samples(request: Request, exact: Sequence[Counter], resident: Resident) -> list[Design]:
+def design_samples(request: Request, exact: Sequence[Counter], network: Network) -> list[Design]:
     """For a given fraction or number of samples. No clock is read, so the same job gets the same design anywhere."""
     designs = []
     for counter in exact:
-        choices = _Choices(request, counter, resident)
+        choices = _Choices(request, counter, network)
         if request.sampler == "edge":
             wanted = request.samples or (request.fraction * choices.subgraphs if request.fraction else _DEFAULT_SAMPLES)
             if wanted > _MOST_SAMPLES:
@@ -69,28 +68,31 @@ def design_samples(request: Request, exact: Sequence[Counter], resident: Residen
 
 
 def fit_samples(
-    request: Request,
-    exact: Sequence[Counter],
-    budget: float,
-    model: NullModel | None,
-    replicas: int,
-    resident: Resident,
+    request: Request, exact: Sequence[Counter], budget: float, drawing: float, replicas: int, network: Network
 ) -> list[Design]:
-    """The largest samples that fit in `budget` core-seconds, with the `seconds` that each size should take in all."""
-    drawing = replicas * time_replica(model, resident) if model else 0.0
+    """The largest samples that fit in `budget` core-seconds, with the `seconds` that each size should take in all.
+
+    `drawing` is what the replicas take to draw.
+    """
     left, designs = (budget - drawing) / (1 + replicas), []
     for i, counter in enumerate(exact):
-        design, seconds = _Choices(request, counter, resident).fit(left / (len(exact) - i), 1 + replicas)
+        design, seconds = _Choices(request, counter, network).fit(left / (len(exact) - i), 1 + replicas)
         designs.append(design | {"seconds": float(f"{seconds * (1 + replicas) + drawing / len(exact):.2g}")})
         left -= seconds
     return designs
 
 
+def sampler_within(seconds: float, counter: Counter, network: Network) -> RandEsu:
+    """The largest sample of a counter's classes that takes about so long."""
+    choices = _Choices(Request("esu", None, None, 0, getattr(counter, "palette", Palette()), False), counter, network)
+    return choices.rand_esu(choices.sample(choices.largest(lambda design: choices.seconds(design) <= seconds)))
+
+
 class _Choices:
     """The designs for one size, and their core-seconds for one graph."""
 
-    def __init__(self, request: Request, exact: Counter, resident: Resident) -> None:
-        self._request, self._exact, self._resident, self._graph = request, exact, resident, resident.network.csr
+    def __init__(self, request: Request, exact: Counter, network: Network) -> None:
+        self._request, self._exact, self._network, self._graph = request, exact, network, network.csr
         self._typical, self._scale = calibrate(self._graph, exact.size)
         self._survey = survey(self._graph, exact.size, self._typical)
         self.subgraphs = max(float(f"{self._survey.subgraphs:.3g}"), 1.0)
@@ -107,9 +109,9 @@ class _Choices:
         if self._request.sampler == "edge":
             return self.by_edges(fraction * self.subgraphs)
         design = self.exact() | {"sampler": "esu", "fraction": fraction, "typical": self._typical, "scale": self._scale}
-        return design | {"draws": round(self._rand_esu(design).draws(self._survey))}
+        return design | {"draws": round(self.rand_esu(design).draws(self._survey))}
 
-    def _rand_esu(self, design: Design) -> RandEsu:
+    def rand_esu(self, design: Design) -> RandEsu:
         counter = self._request.counter(self._exact, design)
         assert isinstance(counter, RandEsu)
         return counter
@@ -117,7 +119,7 @@ class _Choices:
     def seconds(self, design: Design) -> float:
         if design["sampler"] == "edge":
             return design["draws"] * sample_seconds(self._exact.size)
-        return self._rand_esu(design).seconds(self._survey)
+        return self.rand_esu(design).seconds(self._survey)
 
     def exact_seconds(self, beside: float) -> float:
         """Infinite if it is plainly more than `beside`, since forecasting a vast census is itself slow."""
@@ -127,16 +129,16 @@ class _Choices:
     def fit(self, budget: float, graphs: int) -> tuple[Design, float]:
         exact = self.exact_seconds(max(budget, _QUICK)) if self._request.sampler == "esu" else float("inf")
         if budget / 4 < exact < budget * 4:
-            exact = time_census(self._exact, self._resident)
+            exact = try_census(self._exact, self._network).seconds
         if exact <= budget:
             return self.exact(), exact
-        least = self._largest(lambda design: design["draws"] <= 4 * FEWEST_DRAWS)
+        least = self.largest(lambda design: design["draws"] <= 4 * FEWEST_DRAWS)
 
         def within(seconds: float) -> Design:
-            return self.sample(max(least, self._largest(lambda design: self.seconds(design) <= seconds)))
+            return self.sample(max(least, self.largest(lambda design: self.seconds(design) <= seconds)))
 
         first = within(min(budget, _LONGEST_TRIAL))
-        trial = try_census(self._request.counter(self._exact, first), self._resident)
+        trial = try_census(self._request.counter(self._exact, first), self._network)
         pace = trial.seconds / self.seconds(first)
         # Where nearly every draw is a new class, memory runs out before time does.
         if self._request.palette.coloured or self._exact.size > (6 if self._exact.directed else 9):
@@ -145,7 +147,7 @@ class _Choices:
         seconds = self.seconds(design) * pace
         return (self.exact(), exact) if exact <= seconds else (design, seconds)
 
-    def _largest(self, fits: Callable[[Design], bool]) -> float:
+    def largest(self, fits: Callable[[Design], bool]) -> float:
         """The largest fraction that fits, to two digits."""
         low, high = -60.0, -0.05
         for _ in range(15):

@@ -1,0 +1,65 @@
+"""From a command's first argument to its graph."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import fields
+from typing import Any
+
+from motifmill.errors import InputError
+from motifmill.graph.graph import Graph
+from motifmill.ingestion.stages import Site, build_graph
+from motifmill.ingestion.stored import changes, source_of
+from motifmill.ingestion.summary import summary
+from motifmill.notices import log
+from motifmill.options.census import OnGraph
+from motifmill.readers import list_files, open_source
+from motifmill.storage.folder import Folder
+from motifmill.storage.manifest import read_manifest
+from motifmill.storage.tables import Tables
+
+_WEB = ("http://", "https://")
+
+
+def stored_graph(given: Any) -> Graph | None:
+    """The graph, if it has been read before."""
+    if isinstance(given, Graph):
+        return given
+    if not isinstance(given, str | os.PathLike) or os.fspath(given).startswith(_WEB):
+        return None
+    folder = Folder.at(given)
+    try:
+        if not folder.exists():
+            return None
+    except OSError:  # the readers say why
+        return None
+    manifest = read_manifest(folder)
+    if manifest is not None and manifest["command"] == "ingest":
+        return Graph(Tables(manifest, folder))
+    if manifest is not None or (folder.has(".motifmill/graph") or folder.has(".motifmill/journal.json")):
+        holds = f"the results of `{manifest['command']}`" if manifest else "an unfinished job"
+        raise InputError(f"{folder} holds {holds}, not a network. Name the edge list, or a store made by `ingest`.")
+    return None
+
+
+def read_graph(given: Any, stored: Graph | None, spec: OnGraph, site: Callable[[], Site]) -> Graph:
+    graph = stored
+    if graph is None or changes(graph, spec):
+        graph = build_graph(source_of(graph, spec) if graph else open_source(given, spec), spec, site)
+    if graph is not given:
+        for line in summary(graph.info):
+            log.info(line)
+        for remark in graph.info["remarks"]:
+            log.warning(remark)
+    return graph
+
+
+def places_read(given: Any, spec: OnGraph, globs: bool) -> Iterator[str]:
+    """The input's paths, and those that options name. With `globs`, also the files that a pattern matches."""
+    named = (each.name for each in fields(spec) if each.metadata["metavar"] in ("FILE", "DIR") and each.name != "out")
+    sources = [*(given if isinstance(given, list | tuple) else [given]), *(getattr(spec, name) for name in named)]
+    places = [each.folder.url if isinstance(each, Tables | Graph) and each.folder else each for each in sources]
+    for place in (os.fspath(each) for each in places if isinstance(each, str | os.PathLike)):
+        if place and not place.startswith(_WEB):
+            yield place
+            if globs and set(place) & set("*?[") and not os.path.exists(place):
+                yield from (file.shown for file in list_files(place))
