@@ -1,12 +1,6 @@
-"""How kernels are compiled and cached, and the few machine instructions that numba does not expose."""
+"""How kernels are compiled, and the few machine instructions that numba does not expose."""
 
-import hashlib
-import re
-import sys
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
-from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -17,6 +11,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from motifmill.kernels.cache import claim
+
 Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,18 +21,17 @@ i64: Any = np.int64
 u64: Any = np.uint64
 
 
+KERNELS: list[Any] = []  # the dispatcher of every `kernel` that has been imported
+
+
 def kernel(function: F) -> F:
-    """Compiles a function that Python calls. It releases the GIL, may allocate, and is cached on disk."""
-    theirs = numba.config.CACHE_DIR
-    folder = Path(theirs or Path(__file__).parent.parent / "__pycache__")
-    # numba watches only the kernel's own file, so the folder's name stands for the files that it imports.
-    numba.config.CACHE_DIR = str(folder / f"kernels-{_digest(function.__module__)}")
-    try:
-        return cast(F, numba.njit(function, nogil=True, cache=True, error_model="numpy"))
-    except RuntimeError:  # no folder is writable
-        return cast(F, numba.njit(function, nogil=True, error_model="numpy"))
-    finally:
-        numba.config.CACHE_DIR = theirs
+    """Compiles a function that Python calls. It releases the GIL, and is cached on disk.
+
+    It may allocate, but each kind of allocation is compiled apart and slows the first run. So callers pass scratch in.
+    """
+    dispatcher = numba.njit(function, nogil=True, cache=claim(function), error_model="numpy", no_cfunc_wrapper=True)
+    KERNELS.append(dispatcher)
+    return cast(F, dispatcher)
 
 
 def step(function: F) -> F:
@@ -54,19 +49,6 @@ def routine(function: F) -> F:
 
 
 _NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-
-
-@cache
-def _digest(module: str) -> str:
-    """Hashes a module's source with all that it imports from motifmill: callees, constants and tuples' layouts."""
-    source = Path(str(sys.modules[module].__file__)).read_bytes()
-    imported = {name.decode() for name in re.findall(rb"^from (motifmill[\w.]*) import", source, re.MULTILINE)}
-    imported |= {value.__name__ for value in vars(sys.modules[module]).values() if isinstance(value, ModuleType)}
-    # A package that is still importing its own modules would lead back here.
-    ours = [
-        name for name in sorted(imported) if name.startswith("motifmill") and not hasattr(sys.modules[name], "__path__")
-    ]
-    return hashlib.sha256(source + "".join(map(_digest, ours)).encode()).hexdigest()[:12]
 
 
 @intrinsic

@@ -9,6 +9,7 @@ from numba import cuda
 
 from motifmill.census.gpu.kernel import LANES, REGISTERS, count_pieces
 from motifmill.errors import InputError, MotifmillError
+from motifmill.kernels.cache import redirected
 
 SIMULATED = bool(numba.config.ENABLE_CUDASIM)
 _SLOT_BYTES, _MOST_SLOTS = 40, 1 << 28
@@ -52,10 +53,8 @@ def compiled() -> Any:
     if SIMULATED:
         return cuda.jit(count_pieces)
     warnings.filterwarnings("ignore", "Grid size .* GPU under-utilization")  # a huge graph leaves room for few warps
-    try:
-        return cuda.jit(count_pieces, max_registers=REGISTERS, cache=True)
-    except RuntimeError:  # no folder is writable
-        return cuda.jit(count_pieces, max_registers=REGISTERS)
+    with redirected(count_pieces) as cached:
+        return cuda.jit(count_pieces, max_registers=REGISTERS, cache=cached)
 
 
 def shape_for(nodes: int, entries: int) -> Shape:
