@@ -12,8 +12,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from motifmill.graph.csr import Pairs, degree, entries
-from motifmill.graph.ranked import Ranked, search
+from motifmill.graph.ranked import Ranked
 from motifmill.kernels.jit import Array, i64, kernel, step
+from motifmill.kernels.search import place_of
 
 _WORK_PER_CALL = 1 << 23
 
@@ -49,7 +50,7 @@ def _peel(ranked: Ranked, pairs: Pairs, queue: _Queue, done: int) -> int:
         for vw in entries(graph, v):
             near = ranked.arc[vw] >> 1
             if queue.place[near] > done:
-                uw = search(graph, i64(graph.start[u]), i64(graph.start[u + 1]), graph.neighbour[vw])
+                uw = place_of(graph.neighbour, i64(graph.start[u]), i64(graph.start[u + 1]), graph.neighbour[vw])
                 if graph.neighbour[uw] == graph.neighbour[vw] and queue.place[ranked.arc[uw] >> 1] > done:
                     _lose_triangle(queue, near, level)
                     _lose_triangle(queue, ranked.arc[uw] >> 1, level)

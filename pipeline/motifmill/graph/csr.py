@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.kernels.jit import Array, i64, kernel, step, u64
+from motifmill.kernels.search import find
 
 # A link, seen from the node that owns the list. In an undirected graph every link is MUTUAL.
 OUT, IN, MUTUAL = 1, 2, 3
@@ -61,6 +62,12 @@ def upper(graph: Csr, u: int) -> range:
 @step
 def degree(graph: Csr, u: int) -> int:
     return i64(graph.start[u + 1]) - i64(graph.start[u])
+
+
+@step
+def entry_of(graph: Csr, u: int, v: int) -> int:
+    """Where v stands in u's list, or -1."""
+    return find(graph.neighbour, i64(graph.start[u]), i64(graph.start[u + 1]), v)
 
 
 @step

@@ -1,9 +1,9 @@
-"""The orders that kernels rely on: nodes by falling degree, and lists that ascend."""
+"""The order that the kernels' speed rests on: nodes by falling degree."""
 
 import numpy as np
 
 from motifmill.graph.csr import Csr, arcs_of, from_arcs, pairs_of
-from motifmill.kernels.jit import Array, step, u64
+from motifmill.kernels.jit import Array
 
 
 def degrees(graph: Csr) -> Array:
@@ -25,15 +25,3 @@ def renumbered(graph: Csr, rank: Array | None) -> Csr:
         return graph
     source, target = arcs_of(pairs_of(graph), directed=True)
     return from_arcs(len(rank), rank[source], rank[target], directed=True)
-
-
-@step
-def first_above(values: Array, low: int, high: int, bound: float) -> int:
-    """The first place from low to high, where the values ascend, that holds more than `bound`."""
-    while low < high:
-        middle = (low + high) >> 1
-        if values[u64(middle)] <= bound:
-            low = middle + 1
-        else:
-            high = middle
-    return low

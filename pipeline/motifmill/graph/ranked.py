@@ -6,7 +6,7 @@ import numpy as np
 
 from motifmill.graph.csr import Csr, upper
 from motifmill.graph.order import renumbered
-from motifmill.kernels.jit import Array, i64, kernel, step, u64
+from motifmill.kernels.jit import Array, i64, kernel
 
 
 class Ranked(NamedTuple):
@@ -36,17 +36,6 @@ def _number(graph: Csr) -> tuple[Array, Array]:
             cursor[v] += 1
             pair += 1
     return mirror, arc
-
-
-@step
-def search(graph: Csr, low: int, stop: int, node: int) -> int:
-    """In a range of entries that is not empty, the one whose neighbour is `node` if there is one, else another."""
-    length = stop - low
-    while length > 1:
-        half = length >> 1
-        low += half if graph.neighbour[u64(low + half)] <= node else 0
-        length -= half
-    return low
 
 
 @kernel

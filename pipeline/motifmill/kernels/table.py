@@ -65,8 +65,14 @@ def take(table: Table) -> tuple[int, int]:
     return i64(key), value
 
 
-def doubled(table: Table) -> Table:
-    larger = new_table(bits_of(table) + 1)
+def contents(table: Table) -> tuple[Array, Array]:
+    """The keys as int64, and their values, in order of arrival."""
+    keys, values = table.cells.reshape(-1, 2).take(table.used[: table.size[0]] >> 1, axis=0).T
+    return keys.view(np.int64), values
+
+
+def doubled(table: Table, times: int = 1) -> Table:
+    larger = new_table(bits_of(table) + times)
     _copy(table, larger)
     return larger
 

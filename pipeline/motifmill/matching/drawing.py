@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.graph.order import first_above
 from motifmill.kernels.jit import Array, i64, kernel, step, u64
 from motifmill.kernels.random import draw, uniform
+from motifmill.kernels.search import first_above
 from motifmill.matching.lists import Lists, link_between
 from motifmill.matching.search import Search
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.graph.csr import Csr, entries
-from motifmill.graph.order import first_above
 from motifmill.kernels.jit import Array, i64, kernel, step, u64
+from motifmill.kernels.search import find
 
 
 class Lists(NamedTuple):
@@ -40,8 +40,6 @@ def length(lists: Lists, which: int) -> int:
 @step
 def link_between(lists: Lists, u: int, v: int) -> int:
     for link in range(1, 4):
-        low, high = i64(lists.start[3 * u + link - 1]), i64(lists.start[3 * u + link])
-        at = first_above(lists.neighbour, low, high, v - 1)
-        if at < high and lists.neighbour[at] == v:
+        if find(lists.neighbour, i64(lists.start[3 * u + link - 1]), i64(lists.start[3 * u + link]), v) >= 0:
             return link
     return 0

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from motifmill.graph.order import first_above
 from motifmill.kernels.jit import Array, i64, kernel, routine, u64
 from motifmill.kernels.random import below, draw
+from motifmill.kernels.search import first_above
 from motifmill.matching.lists import link_between
 from motifmill.matching.search import Search, begins, candidates, fits
 

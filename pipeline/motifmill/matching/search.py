@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.graph.order import first_above
 from motifmill.kernels.jit import Array, i64, kernel, routine, step, u64
+from motifmill.kernels.search import first_above
 from motifmill.matching.lists import Lists, length
 from motifmill.matching.plans import Plans
 

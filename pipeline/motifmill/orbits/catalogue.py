@@ -1,13 +1,10 @@
 """The graphlets, and the numbers of their orbits."""
 
-import itertools
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-
-from motifmill.kernels.jit import Array
-from motifmill.patterns.numberings import GRAPHLETS
+from motifmill.patterns.codes import arcs_of, code_of, motif_ids, pairs_in, renumberings
+from motifmill.patterns.numberings import GRAPHLETS, all_motifs
 
 Edges = tuple[tuple[int, int], ...]
 
@@ -23,10 +20,6 @@ class Orbit(NamedTuple):
     number: int
     graphlet: Graphlet
     nodes: tuple[int, ...]  # a node in the orbit, or the ends of an edge in it, as numbered in `graphlet.edges`
-
-
-def parse(text: str) -> Edges:
-    return tuple((int(pair[0]), int(pair[1])) for pair in text.split())
 
 
 @cache
@@ -52,39 +45,15 @@ def catalogue(size: int, directed: bool = False, edges: bool = False) -> tuple[O
     return tuple(found)
 
 
-def renumbered(codes: Array, size: int) -> tuple[Array, Array]:
-    """Every numbering, as each node's new number, and each pattern code under each: [numbering, code]."""
-    numberings = np.array(list(itertools.permutations(range(size))))
-    moved = (numberings[:, :, None] * size + numberings[:, None, :]).reshape(len(numberings), -1)
-    return numberings, (1 << moved) @ (codes >> np.arange(size * size)[:, None] & 1)
-
-
-def _code(edges: Edges, size: int, directed: bool) -> Array:
-    arcs = edges if directed else edges + tuple((v, u) for u, v in edges)
-    return np.array([sum(1 << (u * size + v) for u, v in arcs)])
-
-
 def _symmetries(graphlet: Graphlet, directed: bool) -> list[list[int]]:
-    numberings, codes = renumbered(_code(graphlet.edges, graphlet.size, directed), graphlet.size)
+    numberings, codes = renumberings([code_of(graphlet.edges, graphlet.size, directed)], graphlet.size)
     return numberings[codes[:, 0] == codes[0, 0]].tolist()
 
 
 def _undirected(text: str) -> tuple[int, Edges, int]:
-    edges = parse(text)
-    size = max(map(max, edges)) + 1
-    return size, edges, int(renumbered(_code(edges, size, False), size)[1].min())
+    edges, size = pairs_in(text), int(max(text)) + 1
+    return size, edges, motif_ids([code_of(edges, size, directed=False)], size)[0]
 
 
 def _directed() -> list[tuple[int, Edges, int]]:
-    found: list[tuple[int, Edges, int]] = []
-    for size in (2, 3, 4):
-        codes = np.arange(1 << size * size)
-        codes = codes[codes & sum(1 << u * (size + 1) for u in range(size)) == 0]
-        for motif in np.unique(renumbered(codes, size)[1].min(axis=0)).tolist():
-            arcs = tuple(divmod(bit, size) for bit in range(size * size) if motif >> bit & 1)
-            reached = {0}
-            for _ in range(size):
-                reached |= {u for arc in arcs if reached & set(arc) for u in arc}
-            if len(reached) == size:
-                found.append((size, arcs, motif))
-    return found
+    return [(size, tuple(arcs_of(motif, size)), motif) for size in (2, 3, 4) for motif in all_motifs(size, True)]

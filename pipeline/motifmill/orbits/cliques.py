@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.graph.csr import Csr, lower
+from motifmill.kernels.bits import bit
 from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, popcount, routine, step, u64
 from motifmill.orbits.tally import CLIQUE4, CLIQUE5, Tally, credit_both
 
@@ -87,8 +88,8 @@ def _fill(graph: Csr, root: int, matrix: Matrix) -> int:
             edges += u64(b >= 0)
     for k in range(edges):
         high, low = u64(matrix.edges[k, 0]), u64(matrix.edges[k, 1])
-        matrix.bits[low >> u64(6), high] |= u64(1) << (low & u64(63))
-        matrix.bits[high >> u64(6), low] |= u64(1) << (high & u64(63))
+        matrix.bits[low >> u64(6), high] |= bit(i64(low))
+        matrix.bits[high >> u64(6), low] |= bit(i64(high))
     return i64(edges)
 
 
@@ -99,7 +100,7 @@ def _extend(matrix: Matrix, words: int, a: int, b: int) -> None:
     for block in range((b >> 6) + 1):
         left = matrix.common[block]
         if block == b >> 6:
-            left &= (u64(1) << u64(b & 63)) - u64(1)
+            left &= bit(b) - u64(1)
         while left:
             c = u64(64 * block + lowest_bit(left))
             left &= left - u64(1)

@@ -7,10 +7,11 @@ import numpy as np
 from motifmill.graph.csr import OUT, Csr
 from motifmill.graph.order import degrees
 from motifmill.kernels.jit import Array
-from motifmill.orbits.catalogue import catalogue, renumbered
+from motifmill.orbits.catalogue import catalogue
 from motifmill.orbits.neighbourhood import CELLS, FOURS, THREES, TWOS, Columns, count_around, empty_scratch
 from motifmill.orbits.table import WORD, Counts
 from motifmill.orbits.typed import Typed
+from motifmill.patterns.codes import renumberings
 
 
 def costs(graph: Csr, size: int, edges: bool) -> Array:
@@ -70,7 +71,7 @@ def _columns(size: int, edges: bool) -> Columns:
         pairs = {2: [], 3: [(1, 2), (0, 2)], 4: [(1, 3), (0, 3), (1, 2), (0, 2), (2, 3)]}[k]
         links = [((0, 1), uv + 1)] + [(pair, cell >> 2 * i & 3) for i, pair in enumerate(pairs)]
         codes = sum((link & 1) << (i * k + j) | (link >> 1) << (j * k + i) for (i, j), link in links)
-        numberings, moved = renumbered(np.asarray(codes), k)
+        numberings, moved = renumberings(np.asarray(codes), k)
         best = (moved * k * k + (numberings[:, :1] * k + numberings[:, 1:2])).argmin(axis=0)
         least = zip(moved.min(axis=0).tolist(), numberings[best, : 1 + edges].tolist())
         found = [number.get((k, motif, *nodes), -1) for motif, nodes in least]

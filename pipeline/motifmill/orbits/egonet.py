@@ -1,7 +1,7 @@
 """The graph among one root's neighbours, and the shapes that hold a 4-clique.
 
-The neighbours are numbered by their place in the root's list. A row of the adjacency matrix keeps only its words
-that are not 0, so a hub's egonet takes no more room than its edges, and a dense one still meets 64 nodes a step.
+The neighbours are numbered by their place in the root's list. In sparse rows of bits a hub's egonet takes no
+more room than its edges, and a dense one still meets 64 nodes a step.
 
 A triangle of the egonet is a 4-clique with the root. Each shape of five nodes that holds a 4-clique, short of
 the 5-clique, has a node that is next to all the others. From there it is a triangle of the egonet with one more
@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.graph.csr import Csr, degree, entries
-from motifmill.kernels.jit import Array, i64, lowest_bit, popcount, routine, step, u64
+from motifmill.kernels.bits import SparseRows, append, blocks, empty_rows, shared
+from motifmill.kernels.jit import Array, i64, lowest_bit, routine, step, u64
 from motifmill.orbits.tally import EAR, EAR_BASE, EAR_OPPOSITE, EAR_SIDE, SPINE, TAILED, TIP, Tally, credit_both
 
 NONE = 2**32 - 1
@@ -29,11 +30,7 @@ class Egonet(NamedTuple):
     first_edge: Array  # uint32 [place]: the first edge that has this place as its higher one
     last_above: Array  # uint32 [place]: the last edge that has it as its lower one
     previous: Array  # uint32 [edge]: the edge before with the same lower place
-    # Rows of the matrix.
-    start: Array  # uint32 [place]
-    stop: Array  # uint32 [place]
-    word: Array  # uint32 [block]: which word of the row this is
-    bits: Array  # uint64 [block]
+    rows: SparseRows  # the adjacency matrix
     # Scratch.
     mask: Array  # uint64 [word]: a set of places, 0 between uses
     corners: Array  # int64 [place]: twice its triangles
@@ -46,27 +43,12 @@ def empty_egonet(nodes: int, pairs: int, most: int) -> Egonet:
     edges = min(pairs, most * most // 2) + 1
     return Egonet(
         place=np.full(nodes, NONE, np.uint32),
-        word=np.empty(2 * edges, np.uint32),
-        bits=np.empty(2 * edges, np.uint64),
+        rows=empty_rows(most, 2 * edges),
         mask=np.zeros(most // 64 + 1, np.uint64),
         **{name: np.empty(edges, np.uint32) for name in ("high", "low", "entry", "previous")},
-        **{name: np.empty(most, np.uint32) for name in ("first_edge", "last_above", "start", "stop")},
+        **{name: np.empty(most, np.uint32) for name in ("first_edge", "last_above")},
         **{name: np.zeros(most, np.int64) for name in ("degree", "corners", "sides", "tips")},
     )
-
-
-@step
-def blocks(egonet: Egonet, i: int) -> range:
-    return range(u64(egonet.start[i]), u64(egonet.stop[i]))
-
-
-@step
-def shared(egonet: Egonet, i: int) -> int:
-    """How many of a place's neighbours are in the mask."""
-    count = 0
-    for block in blocks(egonet, i):
-        count += popcount(egonet.bits[block] & egonet.mask[egonet.word[block]])
-    return count
 
 
 @routine
@@ -88,34 +70,25 @@ def fill_egonet(graph: Csr, root: int, egonet: Egonet) -> int:
     used, words = 0, (degree(graph, root) + 63) >> 6
     for i, e in enumerate(entries(graph, root)):
         egonet.place[graph.neighbour[e]] = NONE
-        egonet.start[i] = egonet.stop[i] = used
+        egonet.rows.start[i] = egonet.rows.stop[i] = used
         used += min(egonet.degree[i], words)
     for k in range(edges):
-        _append(egonet, egonet.high[k], egonet.low[k])
-        _append(egonet, egonet.low[k], egonet.high[k])
+        append(egonet.rows, egonet.high[k], egonet.low[k])
+        append(egonet.rows, egonet.low[k], egonet.high[k])
     return i64(edges)
-
-
-@step
-def _append(egonet: Egonet, i: int, j: int) -> None:
-    stop = u64(egonet.stop[i])
-    if stop == egonet.start[i] or egonet.word[stop - u64(1)] != j >> 6:
-        egonet.word[stop], egonet.bits[stop], egonet.stop[i] = j >> 6, u64(1) << u64(j & 63), stop + u64(1)
-    else:
-        egonet.bits[stop - u64(1)] |= u64(1) << u64(j & 63)
 
 
 @routine
 def credit_triangles(graph: Csr, root: int, egonet: Egonet, edges: int, tally: Tally) -> None:
     for j in range(degree(graph, root)):
-        for block in blocks(egonet, j):
-            egonet.mask[egonet.word[block]] = egonet.bits[block]
+        for block in blocks(egonet.rows, j):
+            egonet.mask[egonet.rows.word[block]] = egonet.rows.bits[block]
         k = egonet.last_above[j]
         while k != NONE:
             _credit_edge(graph, root, egonet, k, tally)
             k = egonet.previous[k]
-        for block in blocks(egonet, j):
-            egonet.mask[egonet.word[block]] = 0
+        for block in blocks(egonet.rows, j):
+            egonet.mask[egonet.rows.word[block]] = 0
     base = i64(graph.start[root])
     for k in range(edges):
         i, j = egonet.high[k], egonet.low[k]
@@ -134,7 +107,7 @@ def credit_triangles(graph: Csr, root: int, egonet: Egonet, edges: int, tally: T
 def _credit_edge(graph: Csr, root: int, egonet: Egonet, k: int, tally: Tally) -> None:
     """Counts from one edge's triangles. The mask holds the neighbours of its lower end."""
     i, j, entry = egonet.high[k], egonet.low[k], egonet.entry[k]
-    triangles = shared(egonet, i)
+    triangles = shared(egonet.rows, i, egonet.mask)
     if triangles == 0:
         return
     egonet.corners[i] += triangles
@@ -155,9 +128,9 @@ def _credit_edge(graph: Csr, root: int, egonet: Egonet, k: int, tally: Tally) ->
 def _credit_tips(egonet: Egonet, i: int, count: int) -> int:
     """Adds to the neighbours of i that are in the mask, and returns the sum of their degrees."""
     degrees = 0
-    for block in blocks(egonet, i):
-        left = egonet.bits[block] & egonet.mask[egonet.word[block]]
-        offset = 64 * i64(egonet.word[block])
+    for block in blocks(egonet.rows, i):
+        left = egonet.rows.bits[block] & egonet.mask[egonet.rows.word[block]]
+        offset = 64 * i64(egonet.rows.word[block])
         while left:
             tip = u64(offset + lowest_bit(left))
             left &= left - u64(1)

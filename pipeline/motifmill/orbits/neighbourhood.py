@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.graph.csr import Csr, degree, entries, reverse
-from motifmill.graph.ranked import search
 from motifmill.kernels.jit import Array, i64, kernel, routine, step, u64
+from motifmill.kernels.search import place_of
 from motifmill.orbits.typed import Typed, kind, turned
 
 # Where the subgraphs of each size start among an edge's cells. Those of three nodes are the classes.
@@ -148,7 +148,7 @@ def _find_common(typed: Typed, u: int, v: int, scratch: Scratch) -> int:
         return found
     low = i64(graph.start[v])
     for e in entries(graph, u):
-        low = search(graph, low, i64(graph.start[v + 1]), i64(graph.neighbour[e]))
+        low = place_of(graph.neighbour, low, i64(graph.start[v + 1]), i64(graph.neighbour[e]))
         scratch.common[found, 0], scratch.common[found, 1] = e, low
         found += graph.neighbour[low] == graph.neighbour[e]
     return found

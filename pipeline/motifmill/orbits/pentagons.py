@@ -11,16 +11,16 @@ import numpy as np
 
 from motifmill.graph.csr import upper
 from motifmill.graph.ranked import Ranked
+from motifmill.graph.scans import Wedges, add_wedge, empty_wedges
 from motifmill.kernels.jit import Array, i64, kernel, routine, step, u64
 from motifmill.orbits.cycles import beyond
 from motifmill.orbits.tally import PENTAGON, Tally, credit_both
 
 
 class Paths(NamedTuple):
-    two: Array  # uint32 [node]: the wedges from the root
-    three: Array  # int64 [node]: where `two` is not 0, the walks of three steps from the root
+    two: Wedges
+    three: Array  # int64 [node]: at the wedges' ends, the walks of three steps from the root
     linked: Array  # uint8 [node]: 1 for the root's upper neighbours
-    reached: Array  # uint32: the nodes where `two` is not 0
     unread: Array  # uint32 [node]: no entry before this one is above the root
     closed: Array  # int64 [entry]: the result, split between an edge's two entries
 
@@ -28,10 +28,9 @@ class Paths(NamedTuple):
 def count_pentagons(ranked: Ranked, first: int, stop: int, tally: Tally) -> None:
     n = len(ranked.graph.split)
     paths = Paths(
-        np.zeros(n, np.uint32),
+        empty_wedges(n),
         np.zeros(n, np.int64),
         np.zeros(n, np.uint8),
-        np.empty(n + 1, np.uint32),
         ranked.graph.start.copy(),
         np.zeros(len(ranked.arc), np.int64),
     )
@@ -49,20 +48,18 @@ def _count(ranked: Ranked, first: int, stop: int, paths: Paths, tally: Tally) ->
 
 @routine
 def _count_root(ranked: Ranked, root: int, paths: Paths) -> None:
-    graph, ends = ranked.graph, u64(0)
+    graph, ends = ranked.graph, i64(0)
     for e in upper(graph, root):
         paths.linked[graph.neighbour[e]] = 1
         for f in beyond(ranked, e):
             x = graph.neighbour[f]
-            paths.reached[ends] = x
-            ends += u64(paths.two[x] == 0)
-            paths.two[x] += 1
+            ends = add_wedge(paths.two, x, ends)
             paths.three[x] = 0
     for k in range(ends):
-        _join(ranked, root, paths.reached[k], paths)
+        _join(ranked, root, paths.two.ends[k], paths)
     _return(ranked, root, paths)
     for k in range(ends):
-        paths.two[paths.reached[k]] = 0
+        paths.two.counts[paths.two.ends[k]] = 0
     for e in upper(graph, root):
         paths.linked[graph.neighbour[e]] = 0
 
@@ -75,10 +72,10 @@ def _join(ranked: Ranked, root: int, x: int, paths: Paths) -> None:
     while f < stop and graph.neighbour[f] <= root:
         f += u64(1)
     paths.unread[x] = f
-    here, total = i64(paths.two[x]), 0
+    here, total = i64(paths.two.counts[x]), 0
     for e in range(f, stop):
         y = graph.neighbour[e]
-        there = i64(paths.two[y])
+        there = i64(paths.two.counts[y])
         paths.closed[e] += here * there
         paths.three[y] += here
         total += there
@@ -91,10 +88,10 @@ def _return(ranked: Ranked, root: int, paths: Paths) -> None:
     graph = ranked.graph
     choices, corners = len(upper(graph, root)), 0
     for e in upper(graph, root):
-        corners += i64(paths.two[graph.neighbour[e]])
+        corners += i64(paths.two.counts[graph.neighbour[e]])
     for e in upper(graph, root):
         a = graph.neighbour[e]
-        total = corners + choices * i64(paths.two[a])
+        total = corners + choices * i64(paths.two.counts[a])
         for f in beyond(ranked, e):
             x = graph.neighbour[f]
             total += paths.three[x]

@@ -14,8 +14,9 @@ import numpy as np
 from motifmill.graph.csr import Csr, entries
 from motifmill.graph.order import degrees
 from motifmill.graph.ranked import Ranked
+from motifmill.kernels.bits import bit, blocks, shared
 from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, popcount, prefetch, routine, step, u64
-from motifmill.orbits.egonet import Egonet, blocks, credit_triangles, empty_egonet, fill_egonet, shared
+from motifmill.orbits.egonet import Egonet, credit_triangles, empty_egonet, fill_egonet
 from motifmill.orbits.tally import (
     FROM_HUB,
     FROM_RUNG,
@@ -28,7 +29,7 @@ from motifmill.orbits.tally import (
     Tally,
     credit_both,
 )
-from motifmill.orbits.wedges import Wedges, empty_wedges, group_wedges
+from motifmill.orbits.wedges import Groups, empty_groups, group_wedges
 
 
 class Middles(NamedTuple):
@@ -47,19 +48,19 @@ def count_egonets(ranked: Ranked, first: int, stop: int, tally: Tally) -> None:
     middles = Middles(
         inner, rims, np.zeros((most, RIM + 1 - TO_MIDDLE), np.int64), np.zeros(len(egonet.entry), np.int64)
     )
-    _count(ranked, first, min(stop, poles), poles, egonet, empty_wedges(n, arcs, most), middles, tally)
+    _count(ranked, first, min(stop, poles), poles, egonet, empty_groups(n, arcs, most), middles, tally)
 
 
 @kernel
 def _count(
-    ranked: Ranked, first: int, stop: int, limit: int, egonet: Egonet, wedges: Wedges, middles: Middles, tally: Tally
+    ranked: Ranked, first: int, stop: int, limit: int, egonet: Egonet, groups: Groups, middles: Middles, tally: Tally
 ) -> None:
     start = ranked.graph.start
     for root in range(first, stop):
         edges = fill_egonet(ranked.graph, root, egonet)
         credit_triangles(ranked.graph, root, egonet, edges, tally)
-        for k in range(group_wedges(ranked, root, limit, wedges)):
-            _credit_pole(i64(start[root]), i64(start[root + 1]), wedges.poles[k], egonet, wedges, middles, tally)
+        for k in range(group_wedges(ranked, root, limit, groups)):
+            _credit_pole(i64(start[root]), i64(start[root + 1]), groups.by_end.ends[k], egonet, groups, middles, tally)
         _flush(ranked.graph, root, egonet, edges, middles, tally)
 
 
@@ -77,23 +78,23 @@ def _flush(graph: Csr, root: int, egonet: Egonet, edges: int, middles: Middles, 
 
 @step
 def _credit_pole(
-    base: int, stop: int, pole: int, egonet: Egonet, wedges: Wedges, middles: Middles, tally: Tally
+    base: int, stop: int, pole: int, egonet: Egonet, groups: Groups, middles: Middles, tally: Tally
 ) -> None:
     """The root's entries are `base` to `stop`."""
-    count = i64(wedges.total[pole])
-    group = range(u64(wedges.cursor[pole] - count), u64(wedges.cursor[pole]))
-    wedges.total[pole] = 0
+    count = i64(groups.by_end.counts[pole])
+    group = range(u64(groups.cursor[pole] - count), u64(groups.cursor[pole]))
+    groups.by_end.counts[pole] = 0
     for k in group:
-        egonet.mask[wedges.middle[k] >> 6] |= u64(1) << u64(wedges.middle[k] & 63)
+        egonet.mask[groups.middle[k] >> 6] |= bit(groups.middle[k])
         if tally.edges:
-            prefetch(tally.counts, i64(tally.back[wedges.entry[k]]) * tally.counts.shape[1] + TO_MIDDLE)
-    rungs = _inner_degrees(group, count < (stop - base) >> 6, egonet, wedges, middles)
+            prefetch(tally.counts, i64(tally.back[groups.entry[k]]) * tally.counts.shape[1] + TO_MIDDLE)
+    rungs = _inner_degrees(group, count < (stop - base) >> 6, egonet, groups, middles)
     if tally.edges and rungs:
         for k in group:
-            _visit_rungs(wedges.middle[k], count - 2, egonet, middles)
+            _visit_rungs(groups.middle[k], count - 2, egonet, middles)
     pairs, wheels = (count - 1) * (count - 2) >> 1, 0
     for k in group:
-        i = wedges.middle[k]
+        i = groups.middle[k]
         inner = middles.inner[i]
         wheels += inner * (inner - 1) >> 1
         # The columns TO_MIDDLE to RIM, which are the same for the arcs from both poles.
@@ -101,7 +102,7 @@ def _credit_pole(
         for column in range(len(counts)):
             middles.spokes[i, column] += counts[column]
         if tally.edges:
-            row = tally.back[wedges.entry[k]]
+            row = tally.back[groups.entry[k]]
             for column in range(len(counts)):
                 tally.counts[row, TO_MIDDLE + column] += counts[column]
         egonet.mask[i >> 6] = middles.rims[i] = 0
@@ -114,7 +115,7 @@ def _credit_pole(
 
 
 @step
-def _inner_degrees(group: range, few: bool, egonet: Egonet, wedges: Wedges, middles: Middles) -> int:
+def _inner_degrees(group: range, few: bool, egonet: Egonet, groups: Groups, middles: Middles) -> int:
     """Counts each middle's rungs, and returns their number.
 
     In a hub's egonet a busy middle's row is long, but mostly above it. So if the middles are `few`, it is quicker
@@ -122,20 +123,20 @@ def _inner_degrees(group: range, few: bool, egonet: Egonet, wedges: Wedges, midd
     """
     ends = 0
     for k in group:
-        i = wedges.middle[k]
-        middles.inner[i] = 0 if few else shared(egonet, i)
+        i = groups.middle[k]
+        middles.inner[i] = 0 if few else shared(egonet.rows, i, egonet.mask)
         ends += middles.inner[i]
     if few:
         for k in group:
-            i = wedges.middle[k]
-            for block in blocks(egonet, i):
-                if egonet.word[block] > i >> 6:
+            i = groups.middle[k]
+            for block in blocks(egonet.rows, i):
+                if egonet.rows.word[block] > i >> 6:
                     break
                 left = _lower_rungs(egonet, i, block)
                 middles.inner[i] += popcount(left)
                 ends += 2 * popcount(left)
                 while left:
-                    middles.inner[u64(64 * i64(egonet.word[block]) + lowest_bit(left))] += 1
+                    middles.inner[u64(64 * i64(egonet.rows.word[block]) + lowest_bit(left))] += 1
                     left &= left - u64(1)
     return ends >> 1
 
@@ -143,16 +144,16 @@ def _inner_degrees(group: range, few: bool, egonet: Egonet, wedges: Wedges, midd
 @step
 def _lower_rungs(egonet: Egonet, i: int, block: int) -> int:
     """The middles below i in a block of its row that does not lie above it."""
-    rungs = egonet.bits[block] & egonet.mask[egonet.word[block]]
-    return rungs & ((u64(1) << u64(i & 63)) - u64(1)) if egonet.word[block] == i >> 6 else rungs
+    rungs = egonet.rows.bits[block] & egonet.mask[egonet.rows.word[block]]
+    return rungs & (bit(i) - u64(1)) if egonet.rows.word[block] == i >> 6 else rungs
 
 
 @step
 def _visit_rungs(i: int, loose: int, egonet: Egonet, middles: Middles) -> None:
     """Credits the rungs from the middle i to lower ones. Either end of a rung can be the hub of wheels."""
     edge, wheels, rims = u64(egonet.first_edge[i]), middles.inner[i] - 1, 0
-    for block in blocks(egonet, i):
-        word, row = egonet.word[block], egonet.bits[block]
+    for block in blocks(egonet.rows, i):
+        word, row = egonet.rows.word[block], egonet.rows.bits[block]
         if word > i >> 6:
             break
         left = _lower_rungs(egonet, i, block)

@@ -8,8 +8,8 @@ from functools import cache
 from typing import NamedTuple
 
 from motifmill.kernels.jit import Array, step
-from motifmill.orbits.catalogue import parse
 from motifmill.orbits.shapes import Shape, nodes_of, shape_of, symmetries, unordered
+from motifmill.patterns.codes import pairs_in
 
 CLIQUE4, CLIQUE5, PENTAGON = range(3)
 EAR, EAR_BASE, EAR_SIDE, TIP = range(3, 7)
@@ -70,7 +70,7 @@ def width(size: int, edges: bool) -> int:
 def listed(size: int, edges: bool) -> tuple[Term, ...]:
     terms = []
     for column, (text, for_nodes, for_edges) in _COLUMNS.items():
-        shape = shape_of(parse(text))
+        shape = shape_of(pairs_in(text))
         if (for_edges if edges else for_nodes) and len(nodes_of(shape)) <= size:
             factor = symmetries(shape, 0, 1) << (LOW_BITS if column == TO_POLE_HIGH else 0)
             terms.append(Term(column, unordered(shape, 1 + edges), factor, column == PENTAGON))

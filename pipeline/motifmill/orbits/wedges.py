@@ -9,82 +9,79 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.graph.csr import degree
-from motifmill.graph.ranked import Ranked, search
+from motifmill.graph.ranked import Ranked
+from motifmill.graph.scans import Wedges, add_wedge, empty_wedges
 from motifmill.kernels.jit import Array, i64, routine, step, u64
+from motifmill.kernels.search import place_of
 
 _SEARCH = 8  # a search of a list costs as much as reading this many entries
 
 
-class Wedges(NamedTuple):
+class Groups(NamedTuple):
     """The paths root - middle - pole, grouped by pole."""
 
-    poles: Array  # uint32
-    total: Array  # uint32 [node]
+    by_end: Wedges
     cursor: Array  # uint32 [node]: ends as the stop of the node's group
     middle: Array  # uint32 [wedge]: a place in the egonet
     entry: Array  # uint32 [wedge]: from the middle to the pole
-    ends: Array  # uint32 [place]: the stop of the middle's entries that can be poles
+    stop: Array  # uint32 [place]: the stop of the middle's entries that can be poles
 
 
-def empty_wedges(nodes: int, arcs: int, most: int) -> Wedges:
-    poles, total, cursor = np.zeros((3, nodes + 1), np.uint32)
-    return Wedges(poles, total, cursor, np.empty(arcs, np.uint32), np.empty(arcs, np.uint32), np.empty(most, np.uint32))
+def empty_groups(nodes: int, arcs: int, most: int) -> Groups:
+    return Groups(empty_wedges(nodes), *(np.empty(length, np.uint32) for length in (nodes, arcs, arcs, most)))
 
 
 @routine
-def group_wedges(ranked: Ranked, root: int, limit: int, wedges: Wedges) -> int:
+def group_wedges(ranked: Ranked, root: int, limit: int, groups: Groups) -> int:
     """Finds the poles between the root and `limit` that have three middles, and returns their number."""
     graph, base = ranked.graph, i64(ranked.graph.start[root])
-    reached, searched = _reach(ranked, root, limit, wedges)
+    reached, searched = _reach(ranked, root, limit, groups)
     # The wedges to other nodes all go to the last cell, which spares a branch that is hard to predict.
-    poles, used, spare = u64(0), 0, len(wedges.middle) - 1
+    poles, used, spare = u64(0), 0, len(groups.middle) - 1
     for k in range(reached):
-        w = wedges.poles[k]
-        kept = wedges.total[w] >= 3
-        wedges.poles[poles], wedges.cursor[w] = w, used if kept else spare
-        wedges.total[w] *= kept
+        w = groups.by_end.ends[k]
+        kept = groups.by_end.counts[w] >= 3
+        groups.by_end.ends[poles], groups.cursor[w] = w, used if kept else spare
+        groups.by_end.counts[w] *= kept
         poles += u64(kept)
-        used += i64(wedges.total[w])
+        used += i64(groups.by_end.counts[w])
     for i in range(degree(graph, root) if poles else 0):
-        low, stop = i64(ranked.mirror[base + i]) + 1, i64(wedges.ends[i])
+        low, stop = i64(ranked.mirror[base + i]) + 1, i64(groups.stop[i])
         if searched >> min(i, 2) & 1:
             for k in range(poles):
-                found = search(graph, low, stop, i64(wedges.poles[k]))
-                if graph.neighbour[found] == wedges.poles[k]:
-                    _file(wedges, wedges.poles[k], i, found)
+                found = place_of(graph.neighbour, low, stop, i64(groups.by_end.ends[k]))
+                if graph.neighbour[found] == groups.by_end.ends[k]:
+                    _file(groups, groups.by_end.ends[k], i, found)
         else:
             for f in range(u64(low), u64(stop)):
-                _file(wedges, graph.neighbour[f], i, f)
+                _file(groups, graph.neighbour[f], i, f)
     return i64(poles)
 
 
 @step
-def _reach(ranked: Ranked, root: int, limit: int, wedges: Wedges) -> tuple[int, int]:
+def _reach(ranked: Ranked, root: int, limit: int, groups: Groups) -> tuple[int, int]:
     """Counts the wedges by their ends. Returns the number of ends, and a bit for each list that was searched.
 
     A pole with three middles is also reached without the two busiest, so their lists need not be read.
     """
-    graph, reached, searched = ranked.graph, u64(0), 0
+    graph, reached, searched = ranked.graph, i64(0), 0
     for i in range(degree(graph, root) - 1, -1, -1):
         e = i64(graph.start[root]) + i
         f, stop = u64(ranked.mirror[e]) + u64(1), u64(graph.start[graph.neighbour[e] + 1])
-        if i < 2 and i64(stop - f) > _SEARCH * i64(reached):
+        if i < 2 and i64(stop - f) > _SEARCH * reached:
             searched |= 1 << i
             for k in range(reached):
-                w = wedges.poles[k]
-                wedges.total[w] += graph.neighbour[search(graph, i64(f), i64(stop), i64(w))] == w
+                w = groups.by_end.ends[k]
+                groups.by_end.counts[w] += graph.neighbour[place_of(graph.neighbour, i64(f), i64(stop), i64(w))] == w
             f = stop
         while f < stop and graph.neighbour[f] < limit:
-            w = graph.neighbour[f]
-            wedges.poles[reached] = w
-            reached += u64(wedges.total[w] == 0)
-            wedges.total[w] += 1
+            reached = add_wedge(groups.by_end, graph.neighbour[f], reached)
             f += u64(1)
-        wedges.ends[i] = f
-    return i64(reached), searched
+        groups.stop[i] = f
+    return reached, searched
 
 
 @step
-def _file(wedges: Wedges, pole: int, middle: int, entry: int) -> None:
-    at = wedges.cursor[pole]
-    wedges.middle[at], wedges.entry[at], wedges.cursor[pole] = middle, entry, at + (at != len(wedges.middle) - 1)
+def _file(groups: Groups, pole: int, middle: int, entry: int) -> None:
+    at = groups.cursor[pole]
+    groups.middle[at], groups.entry[at], groups.cursor[pole] = middle, entry, at + (at != len(groups.middle) - 1)

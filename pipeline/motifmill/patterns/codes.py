@@ -6,7 +6,10 @@ places nodes from last to first. Nodes that the rows so far cannot tell apart st
 each new row is made least by moving its targets to the end of every cell. Only ties branch.
 """
 
+import itertools
+import math
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +17,16 @@ import numpy as np
 from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, popcount, routine, step, u64
 
 MAX_SIZE = 12
+_MOST_TRIED = 1 << 17  # numberings of small patterns that are tried sooner than the search is compiled
 
 
-def code_of(arcs: Iterable[tuple[int, int]], size: int) -> int:
-    return sum({1 << (i * size + j) for i, j in arcs})
+def code_of(arcs: Iterable[tuple[int, int]], size: int, directed: bool = True) -> int:
+    return sum({1 << (i * size + j) for u, v in arcs for i, j in [(u, v), (v, u)][: 2 - directed]})
+
+
+def pairs_in(shape: str) -> tuple[tuple[int, int], ...]:
+    """Reads a shape written as its pairs, such as "01 12" for a path."""
+    return tuple((int(pair[0]), int(pair[-1])) for pair in shape.split())
 
 
 def arcs_of(code: int, size: int) -> list[tuple[int, int]]:
@@ -49,7 +58,22 @@ def least_orders(adjacency: Array) -> Array:
     return order
 
 
+def renumberings(codes: Sequence[int] | Array, size: int) -> tuple[Array, Array]:
+    """By brute force: every numbering, as each node's new number, and each code under each: [numbering, code]."""
+    numberings, weights = _numberings(size)
+    return numberings, weights @ (np.asarray(codes, np.int64) >> np.arange(size * size)[:, None] & 1)
+
+
+@cache
+def _numberings(size: int) -> tuple[Array, Array]:
+    """With each numbering, what each bit of a code is worth under it."""
+    numberings = np.array(list(itertools.permutations(range(size))))
+    return numberings, 1 << (numberings[:, :, None] * size + numberings[:, None, :]).reshape(len(numberings), -1)
+
+
 def motif_ids(codes: Sequence[int], size: int) -> list[int]:
+    if size <= 5 and len(codes) * math.factorial(size) <= _MOST_TRIED:
+        return renumberings(codes, size)[1].min(axis=0).tolist()
     adjacency = matrices(codes, size)
     order = least_orders(adjacency)
     return codes_of(adjacency[np.arange(len(order))[:, None, None], order[:, :, None], order[:, None, :]])

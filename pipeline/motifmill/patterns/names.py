@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 
 from motifmill.kernels.jit import Array
-from motifmill.patterns.codes import code_of, matrices, motif_ids
+from motifmill.patterns.codes import code_of, matrices, motif_ids, pairs_in
 
 # "01" is an arc from node 0 to node 1, and "0=1" runs both ways.
 _DIRECTED = {
@@ -68,13 +68,12 @@ def names(size: int, directed: bool) -> dict[int, str]:
     shapes = {name: arcs for name, arcs in shapes.items() if max(map(max, arcs)) == size - 1}
     if size > 3:
         shapes |= {f"{size}-{name}": arcs for name, arcs in _families(size, directed).items()}
-    codes = [code_of(arcs if directed else arcs + [(v, u) for u, v in arcs], size) for arcs in shapes.values()]
+    codes = [code_of(arcs, size, directed) for arcs in shapes.values()]
     return dict(zip(motif_ids(codes, size), shapes))
 
 
 def _arcs(text: str) -> Arcs:
-    words = text.split()
-    return [(int(w[0]), int(w[-1])) for w in words] + [(int(w[-1]), int(w[0])) for w in words if "=" in w]
+    return [*pairs_in(text), *((v, u) for (u, v), word in zip(pairs_in(text), text.split()) if "=" in word)]
 
 
 def _families(size: int, directed: bool) -> dict[str, Arcs]:

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from motifmill.patterns.codes import arcs_of, code_of, motif_ids
+from motifmill.patterns.codes import arcs_of, code_of, motif_ids, pairs_in
 
 # Holland and Leinhardt's name, which counts mutual, one-way and absent pairs, in the order of Benson's M1 to M13.
 TRIADS = {
@@ -94,12 +94,8 @@ def fanmod_ids(size: int, directed: bool) -> dict[int, int]:
 @cache
 def graphlet_numbers(size: int) -> dict[str, int]:
     """The ids of G0 to G29 that have this size."""
-    found = {}
-    for number, text in enumerate(GRAPHLETS):
-        if int(max(text)) == size - 1:
-            edges = [(int(pair[0]), int(pair[1])) for pair in text.split()]
-            found[f"G{number}"] = code_of(edges + [(v, u) for u, v in edges], size)
-    return dict(zip(found, motif_ids(list(found.values()), size)))
+    shapes = {f"G{number}": pairs_in(text) for number, text in enumerate(GRAPHLETS) if int(max(text)) == size - 1}
+    return dict(zip(shapes, motif_ids([code_of(edges, size, directed=False) for edges in shapes.values()], size)))
 
 
 @cache
@@ -108,7 +104,7 @@ def isoclasses(size: int, directed: bool) -> list[int]:
     if size not in ISOCLASS_SIZES[directed]:
         return []
     pairs = [(u, v) for v in range(size) for u in range(size) if (u != v if directed else u < v)]
-    bits = np.array([code_of([(u, v)] if directed else [(u, v), (v, u)], size) for u, v in pairs])
+    bits = np.array([code_of([pair], size, directed) for pair in pairs])
     codes = (np.arange(1 << len(pairs))[:, None] >> np.arange(len(pairs)) & 1) @ bits
     return list(dict.fromkeys(motif_ids(codes.tolist(), size)))
 

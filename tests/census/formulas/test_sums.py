@@ -5,9 +5,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from motifmill.census.formulas.inversion import derive, plain
-from motifmill.census.formulas.sums import add_product, add_quadruples, add_triples, empty_sums
 from motifmill.graph.csr import MAX_NODES
 from motifmill.kernels.jit import kernel
+from motifmill.kernels.sums import add_product, add_quadruples, add_triples, empty_sums
 
 
 @kernel

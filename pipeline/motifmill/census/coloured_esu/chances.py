@@ -14,6 +14,7 @@ import numpy as np
 from motifmill.graph.csr import Csr, degree, entries, upper
 from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, routine, step, u64
 from motifmill.kernels.random import draw, uniform
+from motifmill.kernels.search import first_above
 
 BATCHES = 64
 UNIT = 1 << 20  # the weight of a subgraph that had the least chance; weights are whole, so sums are exact
@@ -114,19 +115,15 @@ def select(
         stream, bits = draw(stream)
         goal, i = uniform(bits), 0
         while goal < total:
-            i = _first_above(sums, i, len(chances), goal)
+            i = _gallop(sums, i, len(chances), goal)
             masks[i] |= batch
             goal += 1.0
 
 
 @step
-def _first_above(sums: Array, low: int, stop: int, goal: float) -> int:
-    """Gallops from `low`, as the next one taken may be near or far."""
+def _gallop(sums: Array, low: int, stop: int, goal: float) -> int:
+    """As `first_above`, but in growing strides from `low`, since the next one taken may be near or far."""
     stride = 1
     while low + stride < stop and sums[low + stride - 1] <= goal:
         low, stride = low + stride, 2 * stride
-    high = min(low + stride, stop) - 1
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if sums[middle] <= goal else (low, middle)
-    return low
+    return first_above(sums, low, min(low + stride, stop) - 1, goal)

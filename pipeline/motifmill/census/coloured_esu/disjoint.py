@@ -10,12 +10,11 @@ from typing import ClassVar
 import numpy as np
 
 from motifmill.census.coloured_esu.counter import Painted, PaintedCounter
-from motifmill.census.coloured_esu.paint import entry_of
 from motifmill.census.coloured_esu.patterns import Patterns
 from motifmill.census.coloured_esu.survey import survey
 from motifmill.census.coloured_esu.walk import Walk
 from motifmill.census.counter import Tally
-from motifmill.graph.csr import Csr, Part, whole
+from motifmill.graph.csr import Csr, Part, entry_of, whole
 from motifmill.kernels.jit import Array, i64, kernel, step
 from motifmill.kernels.table import Table, doubled, locate, new_table, take
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.graph.csr import Csr, pairs_of
+from motifmill.graph.csr import pairs_of
 from motifmill.graph.network import Network
-from motifmill.kernels.jit import Array, i64, step
+from motifmill.kernels.jit import Array
 
 
 class Paint(NamedTuple):
@@ -31,16 +31,3 @@ def paint_of(network: Network) -> Paint:
     arcs = np.zeros((len(kinds) + 1, 2), np.uint32)
     arcs[1:, 0], arcs[1:, 1] = kinds >> 32, kinds & 0xFFFFFFFF
     return Paint(node, kind, arcs, colours)
-
-
-@step
-def entry_of(graph: Csr, u: int, v: int) -> int:
-    """Where v stands in u's list, or -1."""
-    low, high = i64(graph.start[u]), i64(graph.start[u + 1])
-    while low < high:
-        middle = (low + high) >> 1
-        if graph.neighbour[middle] < v:
-            low = middle + 1
-        else:
-            high = middle
-    return low if low < graph.start[u + 1] and graph.neighbour[low] == v else -1

@@ -11,13 +11,13 @@ import numpy as np
 
 from motifmill.census.coloured_esu.paint import Paint
 from motifmill.kernels.interrupts import check_interrupt
-from motifmill.kernels.jit import Array, high_product, i64, kernel, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, step, u64
+from motifmill.kernels.sums import CARRIED, add_under
 from motifmill.kernels.table import Table, bits_of, crowded, doubled, locate, new_table
 from motifmill.patterns.colourings import Palette, class_keys
 
 EMPTY = 0  # the state with no nodes
 BATCH_BITS = 6
-_CARRIED = 1 << 62  # marks the total that holds another's upper 64 bits
 _LABELLED_AT_ONCE = 1 << 15
 
 
@@ -58,12 +58,7 @@ def grown(trie: Trie, state: int, word: int) -> int:
 
 @step
 def add(trie: Trie, state: int, batch: int, count: int, weight: int) -> None:
-    key, low = state << BATCH_BITS | batch, u64(count) * u64(weight)
-    at = locate(trie.totals, key)
-    trie.totals.cells[at] += low
-    carry = high_product(u64(count), u64(weight)) + u64(trie.totals.cells[at] < low)
-    if carry:
-        trie.totals.cells[locate(trie.totals, key | _CARRIED)] += carry
+    add_under(trie.totals, state << BATCH_BITS | batch, count, weight)
 
 
 @step
@@ -118,11 +113,11 @@ class Patterns:
         cell, count = totals.cells[at].astype(np.int64), totals.cells[at + 1]
         totals.cells[at] = totals.cells[at + 1] = totals.size[0] = 0
         batches = 1 << BATCH_BITS
-        classes = self.classes(cell % _CARRIED // batches).astype(np.int64)
+        classes = self.classes((cell & ~CARRIED) // batches).astype(np.int64)
         groups, group = np.unique(classes * batches + cell % batches, return_inverse=True)
         digits = np.zeros((4, len(groups)), np.uint64)
         for half, value in enumerate([count & 0xFFFFFFFF, count >> 32]):
-            np.add.at(digits, (2 * (cell // _CARRIED) + half, group), value)
+            np.add.at(digits, (2 * (cell & CARRIED != 0) + half, group), value)
         return [
             (self.keys[each // batches], each % batches, a + (b << 32) + (c << 64) + (d << 96))
             for each, a, b, c, d in zip(groups.tolist(), *digits.tolist())

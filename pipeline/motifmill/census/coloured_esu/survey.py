@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.census.coloured_esu.chances import Odds, certainty, guess, reaches
-from motifmill.graph.csr import Csr, degree, entries
+from motifmill.census.descent import BUCKETS, descend_to, distinct_words
+from motifmill.graph.csr import Csr, degree
 from motifmill.kernels.jit import Array, i64, kernel, step
 from motifmill.kernels.random import PROBE, draw, stream, uniform
 
@@ -60,7 +61,7 @@ def _guess_roots(graph: Csr, odds: Odds, size: int) -> Array:
 def _descend(graph: Csr, odds: Odds, size: int, roots: Array) -> tuple[Array, int]:
     n, found = len(graph.split), np.zeros((5, size - 1, len(roots)))
     words, extension, guesses = np.zeros(n, np.int64), np.empty(n, np.uint32), np.empty(n)
-    state, work, made, seen = odds.state, 0, 0, np.full(1021, -1)
+    state, work, made, seen = odds.state, 0, 0, np.full(BUCKETS, -1)
     while made < len(roots) and (made < _FEWEST or work < _BUDGET):
         root = roots[made]
         extension[0], first, stop, weight = root, 0, 1, 1.0
@@ -71,16 +72,8 @@ def _descend(graph: Csr, odds: Odds, size: int, roots: Array) -> tuple[Array, in
             state, bits = draw(state)
             at, chance = _pick(guesses[first:stop], uniform(bits))
             v, first, weight = i64(extension[first + at]), first + at + 1, weight / chance
-            for e in entries(graph, v):
-                x = graph.neighbour[e]
-                if x > root:
-                    if words[x] == 0:
-                        extension[stop] = x
-                        stop += 1
-                    words[x] |= i64(graph.link[e]) << 2 * level
-            for x in extension[first:stop]:
-                found[4, level, made] += seen[words[x] % 1021] != made * size + level
-                seen[words[x] % 1021] = made * size + level
+            stop = descend_to(graph, root, v, level, words, extension, stop)
+            found[4, level, made] = distinct_words(words, extension[first:stop], seen, made * size + level)
             found[0, level, made], found[1, level, made] = weight, guesses[first - 1]
             found[2, level, made], found[3, level, made] = degree(graph, v), stop - first
             work += degree(graph, v) + 2 * (stop - first)

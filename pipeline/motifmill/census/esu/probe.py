@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifmill.census.descent import BUCKETS, descend_to, distinct_words
 from motifmill.census.esu.walk import COUNTED
-from motifmill.graph.csr import Csr, degree, entries
-from motifmill.kernels.jit import Array, i64, kernel, step
+from motifmill.graph.csr import Csr, degree
+from motifmill.kernels.jit import Array, kernel, step
 from motifmill.kernels.random import PROBE, draw, stream, uniform
 
 # Seconds for a subgraph whose tail is counted: a fixed part, then per list entry and per term.
@@ -50,7 +51,7 @@ def forecast(graph: Csr, size: int, effort: float = 0.01) -> Forecast:
 def _descend(graph: Csr, size: int, roots: Array, descents: int, state: int) -> tuple[Array, Array]:
     n = len(graph.split)
     word, extension, chance = np.zeros(n, np.int64), np.empty(n, np.int64), np.empty(n)
-    words = np.zeros(1024, np.int64)
+    seen = np.zeros(BUCKETS, np.int64)
     subgraphs, seconds, stamp = np.zeros(len(roots)), np.zeros(len(roots)), 0
     for r in range(len(roots)):
         for _ in range(descents):
@@ -60,7 +61,7 @@ def _descend(graph: Csr, size: int, roots: Array, descents: int, state: int) -> 
                     break
                 if level == max(size - COUNTED, 0):
                     stamp += 1
-                    seconds[r] += weight * _tail_seconds(graph, word, extension[first:stop], words, stamp)
+                    seconds[r] += weight * _tail_seconds(graph, word, extension[first:stop], seen, stamp)
                 if level == size - 1:
                     subgraphs[r] += weight * (stop - first)
                     break
@@ -74,25 +75,16 @@ def _descend(graph: Csr, size: int, roots: Array, descents: int, state: int) -> 
                     at += 1
                 weight *= total / float(stop - at + degree(graph, extension[at])) ** min(size - 1 - level, 3)
                 first = at + 1
-                for e in entries(graph, extension[at]):
-                    x = i64(graph.neighbour[e])
-                    if x > roots[r]:
-                        if word[x] == 0:
-                            extension[stop] = x
-                            stop += 1
-                        word[x] |= i64(graph.link[e]) << 2 * level
+                stop = descend_to(graph, roots[r], extension[at], level, word, extension, stop)
             for i in range(stop):
                 word[extension[i]] = 0
     return subgraphs, seconds
 
 
 @step
-def _tail_seconds(graph: Csr, word: Array, candidates: Array, words: Array, stamp: int) -> float:
-    slots = scanned = 0
+def _tail_seconds(graph: Csr, word: Array, candidates: Array, seen: Array, stamp: int) -> float:
+    slots, scanned = distinct_words(word, candidates, seen, stamp), 0
     for u in candidates:
-        at = word[u] % 1021
-        slots += words[at] != stamp
-        words[at] = stamp
         scanned += degree(graph, u)
     terms = slots**3 / 6 + scanned * min(slots, scanned / len(candidates)) / 2
     return _PER_TAIL + _PER_ENTRY * scanned + _PER_TERM * terms

@@ -17,10 +17,11 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.census.esu.forms import placed
-from motifmill.census.esu.terms import IGNORED, OUTSIDE, add, colour_of, term
+from motifmill.census.esu.terms import IGNORED, OUTSIDE, colour_of, term
 from motifmill.census.esu.triangles import Triangles
 from motifmill.graph.csr import IN, MUTUAL, Csr, entries, reverse
 from motifmill.kernels.jit import Array, i64, routine, step, u64
+from motifmill.kernels.sums import add_under
 from motifmill.kernels.table import Table, locate
 
 # Slots below those of the candidates. Outside this file, candidates count as CLOSED too.
@@ -118,9 +119,9 @@ def count_unlinked(tail: Tail, terms: Table, slots: int) -> None:
             ways, third = (3, nb - 1) if a == b else (2, nb - 1)
             if pairs and third > 0:
                 x, y = (pairs // ways, third) if pairs % ways == 0 else (pairs, third // ways)
-                add(terms, term(colour, tail.tag[4 * b], tail.tag[4 * b], 0), x, y)
+                add_under(terms, term(colour, tail.tag[4 * b], tail.tag[4 * b], 0), x, y)
             for c in range(b + 1, slots if pairs else 0):
-                add(terms, term(colour, tail.tag[4 * b], tail.tag[4 * c], 0), pairs, tail.size[c])
+                add_under(terms, term(colour, tail.tag[4 * b], tail.tag[4 * c], 0), pairs, tail.size[c])
 
 
 @routine
@@ -161,10 +162,10 @@ def _put(bag: Bag, listed: int, cell: int, count: int) -> int:
 def _count_wedges(tail: Tail, terms: Table, centre: int, cells: int) -> None:
     for i in range(cells):
         tag, count = tail.tag[tail.around.cells[i]], tail.around.counts[tail.around.cells[i]]
-        add(terms, term(centre, tag, tag, 0), count * (count - 1) >> 1, 1)
+        add_under(terms, term(centre, tag, tag, 0), count * (count - 1) >> 1, 1)
         for j in range(i):
             other = tail.tag[tail.around.cells[j]]
-            add(
+            add_under(
                 terms,
                 term(centre, min(tag, other), max(tag, other), 0),
                 count,
@@ -184,7 +185,7 @@ def _count_edges(tail: Tail, terms: Table, a: int, cells: int, slots: int) -> No
         count >>= (b == a) & (link == MUTUAL)
         for c in range(_FIRST, slots):
             others = tail.size[c] - (c == a) - (c == b)
-            add(terms, term(tail.tag[4 * a] >> 2, tail.tag[cell], tail.tag[4 * c], 0), count, others)
+            add_under(terms, term(tail.tag[4 * a] >> 2, tail.tag[cell], tail.tag[4 * c], 0), count, others)
 
 
 @routine
@@ -211,7 +212,7 @@ def count_at_outer_nodes(frontier: Frontier, tail: Tail, terms: Table, slots: in
             tail.onward[4 * cell + 3] += count * mutual
     for at in range(16 * _FIRST, 16 * slots):
         if tail.onward[at]:
-            add(terms, term(OUTSIDE, tail.tag[at >> 2], 4 * OUTSIDE + (at & 3), 0), tail.onward[at], 1)
+            add_under(terms, term(OUTSIDE, tail.tag[at >> 2], 4 * OUTSIDE + (at & 3), 0), tail.onward[at], 1)
             tail.onward[at] = 0
 
 

@@ -6,13 +6,13 @@ over its links give the induced counts. That is linear, and waits until many sub
 """
 
 from motifmill.census.esu.forms import Forms, extend, has_room, move_of, placed
-from motifmill.kernels.jit import high_product, i64, kernel, popcount, step, u64
+from motifmill.kernels.jit import i64, kernel, popcount, step, u64
+from motifmill.kernels.sums import CARRIED
 from motifmill.kernels.table import Table, locate, new_table, take
 
 COLOUR_BITS = 19  # twice the words that nine nodes allow
 OUTSIDE, IGNORED = 0, 1
 _COLOUR = (1 << COLOUR_BITS) - 1
-_HIGH = -(1 << 63)  # marks the term that holds another's upper 64 bits
 _IN_ORDER = 0xBA9876543210
 
 
@@ -32,16 +32,6 @@ def colour_of(colours: Table, form: int, word: int) -> int:
 def term(first: int, second: int, third: int, link: int) -> int:
     """`first` is a colour, the next two are each a colour * 4 + its link from the first, and `link` joins those."""
     return first << 44 | second << 23 | third << 2 | link
-
-
-@step
-def add(terms: Table, key: int, a: int, b: int) -> None:
-    """Adds a * b, exactly."""
-    at, low = locate(terms, key), u64(a) * u64(b)
-    terms.cells[at] += low
-    high = high_product(u64(a), u64(b)) + u64(terms.cells[at] < low)
-    if high:
-        terms.cells[locate(terms, key | _HIGH)] += high
 
 
 @kernel
@@ -74,7 +64,7 @@ def _settle_term(colours: Table, forms: Forms, size: int, key: int, count: int) 
         for kept in range(keeps_ab, 8, 2):
             if kept & ~links == 0 and _connected(a, b, c, kept):
                 move = move_of(forms, form_b, size + 2, rest | (kept >> 1 & 1) * from_a | (kept >> 2) * from_b)
-                _add_total(forms, forms.moves[move, 0], count, key < 0, popcount(u64(links ^ kept)) & 1)
+                _add_total(forms, forms.moves[move, 0], count, key & CARRIED != 0, popcount(u64(links ^ kept)) & 1)
 
 
 @step

@@ -14,6 +14,7 @@ import numpy as np
 from motifmill.census.counter import Tally
 from motifmill.graph.csr import IN, MUTUAL, OUT
 from motifmill.kernels.jit import Array, i64, kernel, u64
+from motifmill.patterns.codes import pairs_in, renumberings
 
 Pair = tuple[int, int]
 # What one unit of a kernel's sum stands for: so many copies of each of these pattern codes.
@@ -31,11 +32,6 @@ class Inversion(NamedTuple):
         for limb in range(1, used):
             counts = [count + (more << LIMB * limb) for count, more in zip(counts, limbs[limb].tolist())]
         return dict(itertools.compress(zip(self.motifs, counts), counts))
-
-
-def pairs_in(shape: str) -> list[Pair]:
-    """Reads a shape written as its linked pairs, such as "01 12" for a path."""
-    return [(int(pair[0]), int(pair[1])) for pair in shape.split()]
 
 
 def code_of(size: int, pairs: Sequence[Pair], links: Sequence[int]) -> int:
@@ -62,7 +58,7 @@ def typed(size: int, shape: str) -> list[Term]:
 def derive(size: int, terms: Sequence[Term]) -> Inversion:
     """The inversion for terms that between them name every connected class."""
     rows, copies, codes = np.array([(row, *entry) for row, term in enumerate(terms) for entry in term]).T
-    motifs, classes = np.unique(_least(size, codes), return_inverse=True)
+    motifs, classes = np.unique(renumberings(codes, size)[1].min(axis=0), return_inverse=True)
     matrix = np.zeros((len(terms), len(motifs)), np.int16)
     np.add.at(matrix, rows, (copies[:, None] * _deletions(size, motifs)[classes]).astype(np.int16))
     return Inversion(motifs.tolist(), matrix)
@@ -75,18 +71,12 @@ def _deletions(size: int, motifs: Array) -> Array:
     unlinked = (motifs[:, None] & masks) == 0
     larger, deleted = np.nonzero(unlinked @ chosen.T == 0)
     codes, inverse = np.unique(motifs[larger] & ~(chosen @ masks)[deleted], return_inverse=True)
-    left = _least(size, codes)[inverse]
+    left = renumberings(codes, size)[1].min(axis=0)[inverse]
     connected = np.isin(left, motifs)
     signs = 1 - 2 * (chosen.sum(axis=1) & 1)
     matrix = np.zeros((len(motifs), len(motifs)), np.int64)
     np.add.at(matrix, (larger[connected], np.searchsorted(motifs, left[connected])), signs[deleted[connected]])
     return matrix
-
-
-def _least(size: int, codes: Array) -> Array:
-    orders = np.array(list(itertools.permutations(range(size))))
-    moved = (orders[:, :, None] * size + orders[:, None, :]).reshape(len(orders), -1)
-    return ((codes[:, None] >> np.arange(size * size) & 1) @ (1 << moved).T).min(axis=1)
 
 
 @kernel

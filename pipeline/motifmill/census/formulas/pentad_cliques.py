@@ -11,11 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.census.formulas.pentad_terms import column
-from motifmill.census.formulas.ranking import clear, lower_degree, marked, number, own_roots, read_ahead
-from motifmill.census.formulas.sums import add_product, pairs_among
+from motifmill.census.formulas.ranking import lower_degree, own_roots
 from motifmill.census.formulas.support import Supported
 from motifmill.graph.csr import Csr, Part, degree, entries, lower
+from motifmill.graph.scans import clear, marked, number, read_ahead
+from motifmill.kernels.bits import bit
 from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, popcount, routine, step, u64
+from motifmill.kernels.sums import add_product, pairs_among
 
 TRIANGLE, KITE, GEM, FOLDED, TETRAHEDRON = map(column, ("triangle", "kite", "gem", "folded pentagon", "tetrahedron"))
 TAILED, HATTED, NEAR, CLIQUE = map(column, ("tailed clique", "hatted clique", "near clique", "clique"))
@@ -63,9 +65,9 @@ def _fill_rows(graph: Csr, root: int, scratch: Scratch) -> None:
         read_ahead(graph, e, 0, False)
         for hit in range(marked(graph, lower(graph, graph.neighbour[u64(e)]), scratch.place, scratch.hits)):
             j = i64(scratch.place[graph.neighbour[scratch.hits[hit]]]) - 1
-            rows[u64(j * words + (i >> 6))] |= u64(1) << u64(i & 63)
+            rows[u64(j * words + (i >> 6))] |= bit(i)
             if e < graph.split[root]:
-                rows[u64(i * words + (j >> 6))] |= u64(1) << u64(j & 63)
+                rows[u64(i * words + (j >> 6))] |= bit(j)
 
 
 @routine

@@ -10,29 +10,23 @@ are a triangle with a link to a node below all three, and are summed where trian
 Each share finds all of W, which is quick, and then takes every so-manyth neighbour and far end.
 """
 
-from typing import NamedTuple
-
-import numpy as np
-
 from motifmill.census.formulas.pentad_terms import column
-from motifmill.census.formulas.ranking import read_ahead
-from motifmill.census.formulas.sums import add_product, pairs_among
 from motifmill.census.formulas.support import Supported
 from motifmill.graph.csr import Csr, Part, degree, lower, upper
+from motifmill.graph.scans import Wedges, add_wedges_down, empty_wedges, read_ahead
 from motifmill.kernels.jit import Array, i64, kernel, routine, u64
+from motifmill.kernels.sums import add_product, pairs_among
 
 SQUARE, BANNER, HOUSE, PENTAGON, FOLDED = map(column, ("square", "banner", "house", "pentagon", "folded pentagon"))
 
 
-class Wedges(NamedTuple):
-    counts: Array  # uint32 [n]: W
-    ends: Array  # uint32 [n]: the nodes where W is not 0
+def sum_cycles(prepared: Supported, part: Part, sums: Array) -> None:
+    _sum_cycles(prepared, part, empty_wedges(len(prepared.graph.split)), sums)
 
 
 @kernel
-def sum_cycles(prepared: Supported, part: Part, sums: Array) -> None:
-    graph, n = prepared.graph, len(prepared.graph.split)
-    wedges = Wedges(np.zeros(n, np.uint32), np.empty(n, np.uint32))
+def _sum_cycles(prepared: Supported, part: Part, wedges: Wedges, sums: Array) -> None:
+    graph = prepared.graph
     for root in range(part.first, part.stop):
         ends = _count_wedges(graph, root, wedges)
         for e in range(i64(graph.split[root]) + part.share, i64(graph.start[root + 1]), part.shares):
@@ -44,16 +38,10 @@ def sum_cycles(prepared: Supported, part: Part, sums: Array) -> None:
 
 @routine
 def _count_wedges(graph: Csr, root: int, wedges: Wedges) -> int:
-    neighbour, ends = graph.neighbour, 0
+    ends = i64(0)
     for e in upper(graph, root):
         read_ahead(graph, e, 1, False)
-        f = i64(graph.start[neighbour[u64(e)] + 1]) - 1
-        while neighbour[u64(f)] > root:
-            w = neighbour[u64(f)]
-            wedges.ends[u64(ends)] = w
-            ends += wedges.counts[w] == 0
-            wedges.counts[w] += 1
-            f -= 1
+        ends = add_wedges_down(graph, i64(graph.start[graph.neighbour[u64(e)] + 1]) - 1, root + 1, wedges, ends)
     return ends
 
 

@@ -15,11 +15,11 @@ from motifmill.census.formulas.pentad_cliques import sum_cliques
 from motifmill.census.formulas.pentad_cycles import sum_cycles
 from motifmill.census.formulas.pentad_terms import column, terms
 from motifmill.census.formulas.ranking import own_roots, ranked
-from motifmill.census.formulas.sums import add_product, add_quadruples, add_triples, empty_sums, pairs_among
 from motifmill.census.formulas.support import Supported, supported
 from motifmill.census.formulas.work import Rates, seconds
 from motifmill.graph.csr import Csr, Part, degree, entries, lower
 from motifmill.kernels.jit import Array, i64, kernel, step, u64
+from motifmill.kernels.sums import add_product, add_quadruples, add_triples, empty_sums, pairs_among
 
 STAR, FORK, PATH, CRICKET, TADPOLE = map(column, ("star", "fork", "path", "cricket", "tadpole"))
 BOWTIE, PAW, BULL, DART, BOOK, DIAMOND = map(column, ("bowtie", "paw", "bull", "dart", "book", "diamond"))

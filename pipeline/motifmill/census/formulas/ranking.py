@@ -8,11 +8,9 @@ A graph whose numbering is far from that is renumbered; the parts of a cut add u
 from typing import NamedTuple
 
 from motifmill.graph.csr import Csr, Part, degree
-from motifmill.graph.order import first_above, ranks, renumbered
-from motifmill.kernels.jit import Array, i64, kernel, prefetch, step, u64
-
-CACHED = 1 << 18  # entries that stay in a core's own cache
-AHEAD = 6
+from motifmill.graph.order import ranks, renumbered
+from motifmill.kernels.jit import i64, kernel, step
+from motifmill.kernels.search import first_above
 
 
 class Ranked(NamedTuple):
@@ -71,43 +69,3 @@ def last_below(graph: Csr, v: int, stop: int) -> int:
     if stop == len(graph.split):
         return i64(graph.start[v + 1]) - 1
     return first_above(graph.neighbour, i64(graph.start[v]), i64(graph.start[v + 1]), stop - 1) - 1
-
-
-@step
-def read_ahead(graph: Csr, e: int, end: int, links: bool) -> None:
-    """Starts loading the lists of the neighbours that soon follow entry e, at their first (0) or last (1) `end`.
-
-    Most lists are short, so on a graph that outgrows the cache a scan would mainly wait for them.
-    """
-    if len(graph.link) >= CACHED and e + 2 * AHEAD < len(graph.link):
-        later = i64(graph.neighbour[u64(e + 2 * AHEAD)])
-        prefetch(graph.start, later)
-        prefetch(graph.split, later)
-        entry = i64(graph.start[u64(i64(graph.neighbour[u64(e + AHEAD)]) + end)]) - end
-        prefetch(graph.neighbour, entry)
-        prefetch(graph.neighbour, entry + 16 - 32 * end)
-        if links:
-            prefetch(graph.link, entry)
-
-
-@step
-def number(graph: Csr, entries: range, place: Array) -> None:
-    """Gives the neighbours in these entries the places 1, 2, ..."""
-    for i, e in enumerate(entries):
-        place[graph.neighbour[u64(e)]] = i + 1
-
-
-@step
-def clear(graph: Csr, entries: range, marks: Array) -> None:
-    for e in entries:
-        marks[graph.neighbour[u64(e)]] = 0
-
-
-@step
-def marked(graph: Csr, entries: range, marks: Array, hits: Array) -> int:
-    """Lists the entries whose neighbours are marked, without a branch, and says how many they are."""
-    found = 0
-    for e in entries:
-        hits[u64(found)] = e
-        found += marks[graph.neighbour[u64(e)]] != 0
-    return found

@@ -16,22 +16,13 @@ import numpy as np
 
 from motifmill.census.counter import Counter, Tally
 from motifmill.census.formulas.inversion import Inversion, derive, plain
-from motifmill.census.formulas.ranking import (
-    Ranked,
-    clear,
-    last_below,
-    lower_degree,
-    marked,
-    number,
-    own_nodes,
-    own_roots,
-    ranked,
-    read_ahead,
-)
-from motifmill.census.formulas.sums import add_triples, empty_sums, pairs_among
+from motifmill.census.formulas.ranking import Ranked, last_below, lower_degree, own_nodes, own_roots, ranked
 from motifmill.census.formulas.work import Rates, seconds
 from motifmill.graph.csr import Csr, Part, degree, lower, upper
+from motifmill.graph.scans import clear, marked, number, read_ahead
+from motifmill.kernels.bits import bit
 from motifmill.kernels.jit import Array, i64, kernel, popcount, routine, u64
+from motifmill.kernels.sums import add_triples, empty_sums, pairs_among
 
 SHAPES = ("01 02 03", "01 02 13", "01 02 12 23", "01 13 02 23", "01 02 12 03 13", "01 02 12 03 13 23")
 STAR, PATH, PAW, CYCLE, DIAMOND, CLIQUE, TRIANGLE = range(7)
@@ -133,7 +124,7 @@ def _look_down(graph: Csr, root: int, scratch: Scratch, sums: Array) -> None:
             paws += degree(graph, w)
             for word in range((j >> 6) + 1):
                 cliques += popcount(rows[i, word] & rows[u64(j), word])
-            rows[i, u64(j >> 6)] |= u64(1) << u64(j & 63)
+            rows[i, u64(j >> 6)] |= bit(j)
     sums[TRIANGLE] += triangles
     sums[PAW] += paws
     sums[CLIQUE] += cliques

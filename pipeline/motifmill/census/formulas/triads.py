@@ -12,11 +12,12 @@ import numpy as np
 
 from motifmill.census.counter import Counter, Tally
 from motifmill.census.formulas.inversion import Inversion, derive, plain, typed
-from motifmill.census.formulas.ranking import Ranked, clear, lower_degree, own_roots, ranked, read_ahead
-from motifmill.census.formulas.sums import empty_sums, pairs_among
+from motifmill.census.formulas.ranking import Ranked, lower_degree, own_roots, ranked
 from motifmill.census.formulas.work import Rates, seconds
 from motifmill.graph.csr import IN, OUT, Csr, Part, degree, entries, lower
+from motifmill.graph.scans import clear, read_ahead
 from motifmill.kernels.jit import Array, i64, kernel, step, u64
+from motifmill.kernels.sums import empty_sums, pairs_among
 
 WEDGE, TRIANGLE = "01 02", "01 12 02"
 WEDGES, TRIANGLES = 0, 9  # where the typed terms begin

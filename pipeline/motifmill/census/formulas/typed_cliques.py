@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.census.formulas.ranking import Ranked, clear, lower_degree, marked, number, own_roots, read_ahead
+from motifmill.census.formulas.ranking import Ranked, lower_degree, own_roots
 from motifmill.graph.csr import Csr, Part, lower
+from motifmill.graph.scans import clear, marked, number, read_ahead
+from motifmill.kernels.bits import bit
 from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, routine, u64
 
 CLIQUE = "01 02 12 03 13 23"  # the order of the digits of a term
@@ -58,5 +60,5 @@ def _list_cliques(graph: Csr, root: int, scratch: Scratch, sums: Array) -> None:
                     k = u64(64 * word + lowest_bit(shared))
                     sums[u64(triangle + i64(far[k]) + i64(digits[u64(j), k]))] += 1
                     shared &= shared - u64(1)
-            rows[i, u64(j >> 6)] |= u64(1) << u64(j & 63)
+            rows[i, u64(j >> 6)] |= bit(j)
             digits[i, u64(j)], far[u64(j)] = from_i, 9 * from_root + 3 * from_i

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.census.formulas.ranking import last_below, own_nodes, read_ahead
+from motifmill.census.formulas.ranking import last_below, own_nodes
 from motifmill.graph.csr import Csr, Part, upper
+from motifmill.graph.scans import read_ahead
 from motifmill.kernels.jit import Array, i64, kernel, routine, u64
 
 BATCH = 512  # columns that stay in the nearest cache

@@ -13,15 +13,17 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.census.counter import Counter, Tally
-from motifmill.census.formulas.inversion import Inversion, Term, code_of, derive, pairs_in, typed, typings
-from motifmill.census.formulas.ranking import Ranked, clear, marked, own_roots, ranked, read_ahead
-from motifmill.census.formulas.sums import add_product, add_triples, empty_sums, pairs_among
+from motifmill.census.formulas.inversion import Inversion, Term, code_of, derive, typed, typings
+from motifmill.census.formulas.ranking import Ranked, own_roots, ranked
 from motifmill.census.formulas.triads import typed_degree
 from motifmill.census.formulas.typed_cliques import CLIQUE, sum_cliques
 from motifmill.census.formulas.typed_cycles import sum_cycles
 from motifmill.census.formulas.work import Rates, seconds
 from motifmill.graph.csr import IN, MUTUAL, OUT, Csr, Part, degree, entries, reverse
+from motifmill.graph.scans import clear, marked, read_ahead
 from motifmill.kernels.jit import Array, i64, kernel, routine, step, u64
+from motifmill.kernels.sums import add_product, add_triples, empty_sums, pairs_among
+from motifmill.patterns.codes import pairs_in
 
 STAR, PATH, PAW, CYCLE, DIAMOND = "01 02 03", "01 02 13", "01 02 12 23", "01 13 02 23", "01 02 12 03 13"
 # Where each shape's terms begin. A term's offset has a base-3 digit for each pair, in the order above.

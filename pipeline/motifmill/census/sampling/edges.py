@@ -12,11 +12,11 @@ import polars as pl
 
 from motifmill.census.coloured_esu.chances import BATCHES, Odds, certainty
 from motifmill.census.coloured_esu.counter import Painted
-from motifmill.census.coloured_esu.paint import Paint, entry_of
+from motifmill.census.coloured_esu.paint import Paint
 from motifmill.census.coloured_esu.patterns import Patterns
 from motifmill.census.counter import Counter, Tally
 from motifmill.census.sampling.counter import SampledCounter, batch_key
-from motifmill.graph.csr import Csr, Part, degree
+from motifmill.graph.csr import Csr, Part, degree, entry_of
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, popcount, routine, u64
 from motifmill.kernels.random import below, draw
