@@ -1,4 +1,7 @@
+from unittest.mock import patch
+
 import polars as pl
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -8,11 +11,13 @@ numbers = st.integers(-(2**63), 2**63 - 1) | st.integers(-3, 12)
 spellings = numbers.map(str) | st.sampled_from(["007", "+7", "-0", "00", " 7", "7.0", "1e1", "1_0", "x", str(2**63)])
 
 
+@pytest.mark.parametrize("most_sorted", [0, 1000], ids=["hashed", "sorted"])
 @settings(max_examples=200)
 @given(st.lists(numbers, min_size=1) | st.lists(numbers.map(str), min_size=1) | st.lists(spellings, min_size=1))
-def test_each_row_keeps_its_own_spelling(ids):
+def test_each_row_keeps_its_own_spelling(most_sorted, ids):
     column = pl.Series(ids)
-    found, places = distinct(column)
+    with patch("motifmill.ingestion.distinct._MOST_SORTED", most_sorted):
+        found, places = distinct(column)
     assert found.is_unique().all()
     assert found.gather(places).to_list() == list(map(str, ids))
     assert column.to_list() == ids

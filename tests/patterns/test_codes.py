@@ -1,5 +1,6 @@
 import itertools
 import random
+from unittest.mock import patch
 
 import pynauty
 import pytest
@@ -20,7 +21,9 @@ def test_the_usual_ids():
         assert motif_ids([code_of(arcs, size)], size) == [motif]
 
 
-def test_every_pattern_of_four_nodes():
+@pytest.mark.parametrize("most_tried", [0, 10**6], ids=["search", "brute force"])
+def test_every_pattern_of_four_nodes(monkeypatch, most_tried):
+    monkeypatch.setattr("motifmill.patterns.codes._MOST_TRIED", most_tried)
     pairs = list(itertools.permutations(range(4), 2))
     codes = [code_of(itertools.compress(pairs, bits), 4) for bits in itertools.product([0, 1], repeat=12)]
     assert motif_ids(codes, 4) == [naive.least(code, 4) for code in codes]
@@ -31,7 +34,9 @@ def test_every_pattern_of_four_nodes():
 def test_ids_are_least_codes(graph, directed):
     size, arcs = graph
     code = code_of(arcs if directed else naive.symmetric(arcs), size)
-    assert motif_ids([code], size) == [naive.least(code, size)]
+    with patch("motifmill.patterns.codes._MOST_TRIED", 0):
+        searched = motif_ids([code], size)
+    assert motif_ids([code], size) == searched == [naive.least(code, size)]
 
 
 def certificate(code, size):
@@ -71,5 +76,13 @@ def test_symmetric_shapes(name):
 
 def test_edge_texts_are_the_same_in_slices(monkeypatch):
     monkeypatch.setattr("motifmill.patterns.names._SLICE", 2)
+    monkeypatch.setattr("motifmill.patterns.names._FEW", 0)
     assert edge_texts([38, 6, 12], 3, True).to_list() == ["0->1 0->2 1->2", "0->1 0->2", "0->2 1->0"]
     assert edge_texts([], 3, True).is_empty()
+
+
+@given(graphs(least=2, most=12), st.booleans())
+def test_few_and_many_motifs_read_alike(graph, directed):
+    size, arcs = graph
+    code = code_of(arcs, size, directed)
+    assert edge_texts([code] * 201, size, directed).to_list() == edge_texts([code], size, directed).to_list() * 201

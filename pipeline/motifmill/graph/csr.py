@@ -78,31 +78,37 @@ def reverse(link: int) -> int:
 
 def pairs_of_arcs(source: Array, target: Array, directed: bool) -> Pairs:
     """Merges repeats and opposite arcs, drops loops, and sorts."""
-    return Pairs(*_merge(np.sort(_pack(source, target, directed))))
+    keys, pairs = np.empty(len(source), np.uint64), _empty_pairs(len(source))
+    _pack(source, target, directed, keys)
+    keys.sort()
+    count = _merge(keys, pairs)
+    return Pairs(*(column[:count] for column in pairs))
+
+
+def _empty_pairs(count: int) -> Pairs:
+    return Pairs(np.empty(count, np.uint32), np.empty(count, np.uint32), np.empty(count, np.uint8))
 
 
 @kernel
-def _pack(source: Array, target: Array, directed: bool) -> Array:
-    keys = np.empty(len(source), np.uint64)
+def _pack(source: Array, target: Array, directed: bool, keys: Array) -> None:
     for i in range(len(source)):
         u, v = i64(source[i]), i64(target[i])
-        link = MUTUAL if not directed else OUT if u < v else IN
-        keys[i] = min(u, v) << 33 | max(u, v) << 2 | link
-    return keys
+        key = u << 33 | v << 2 | OUT if u < v else v << 33 | u << 2 | IN
+        keys[i] = key if directed else key | MUTUAL
 
 
 @kernel
-def _merge(keys: Array) -> tuple[Array, Array, Array]:
-    low, high, link = np.empty(len(keys), np.uint32), np.empty(len(keys), np.uint32), np.empty(len(keys), np.uint8)
+def _merge(keys: Array, pairs: Pairs) -> int:
+    low, high, link = pairs
     m, last = 0, -1
-    for key in keys:
-        pair = i64(key >> u64(2))
+    for i in range(len(keys)):
+        pair = i64(keys[i] >> u64(2))
         if pair == last:
-            link[m - 1] |= np.uint8(key) & 3
+            link[m - 1] |= i64(keys[i]) & 3
         elif pair >> 31 != pair & MAX_NODES:
-            low[m], high[m], link[m] = pair >> 31, pair & MAX_NODES, np.uint8(key) & 3
+            low[m], high[m], link[m] = pair >> 31, pair & MAX_NODES, i64(keys[i]) & 3
             m, last = m + 1, pair
-    return low[:m], high[:m], link[:m]
+    return m
 
 
 def empty(nodes: int, pairs: int) -> Csr:
@@ -124,32 +130,33 @@ def from_arcs(nodes: int, source: Array, target: Array, directed: bool) -> Csr:
     return from_pairs(nodes, pairs_of_arcs(np.asarray(source, np.uint32), np.asarray(target, np.uint32), directed))
 
 
-@kernel
 def fill(graph: Csr, pairs: Pairs) -> None:
+    graph.split.fill(0)
+    _fill(graph, pairs, np.zeros(len(graph.split), np.uint32))
+
+
+@kernel
+def _fill(graph: Csr, pairs: Pairs, cursor: Array) -> None:
     """Sorts by transposing twice: unsorted lower lists give sorted upper ones, which give sorted lower ones."""
     start, split, neighbour, link = graph
-    n = len(split)
-    cursor = np.zeros(n, np.uint32)
-    for u in range(n):
-        split[u] = 0
     for i in range(len(pairs.low)):
         cursor[pairs.low[i]] += 1
         split[pairs.high[i]] += 1
     start[0] = 0
-    for u in range(n):
+    for u in range(len(split)):
         split[u] += start[u]
         start[u + 1] = split[u] + cursor[u]
         cursor[u] = start[u]
     for i in range(len(pairs.low)):
-        _append(graph, cursor, pairs.high[i], pairs.low[i], pairs.link[i])
-    for v in range(n):
+        _append(graph, cursor, pairs.high[i], i64(pairs.low[i]), i64(pairs.link[i]))
+    for v in range(len(split)):
         for e in lower(graph, v):
-            _append(graph, cursor, neighbour[e], v, link[e])
-    for u in range(n):
+            _append(graph, cursor, neighbour[e], v, i64(link[e]))
+    for u in range(len(split)):
         cursor[u] = start[u]
-    for u in range(n):
+    for u in range(len(split)):
         for e in upper(graph, u):
-            _append(graph, cursor, neighbour[e], u, reverse(link[e]))
+            _append(graph, cursor, neighbour[e], u, reverse(i64(link[e])))
 
 
 @step
@@ -160,19 +167,18 @@ def _append(graph: Csr, cursor: Array, u: int, v: int, link: int) -> None:
 
 def pairs_of(graph: Csr) -> Pairs:
     """The pairs in ascending order, which is that of the upper entries."""
-    return Pairs(*_upper_entries(graph))
+    pairs = _empty_pairs(len(graph.link) // 2)
+    _upper_entries(graph, pairs)
+    return pairs
 
 
 @kernel
-def _upper_entries(graph: Csr) -> tuple[Array, Array, Array]:
-    m = len(graph.link) // 2
-    low, high, link = np.empty(m, np.uint32), np.empty(m, np.uint32), np.empty(m, np.uint8)
+def _upper_entries(graph: Csr, pairs: Pairs) -> None:
     i = 0
     for u in range(len(graph.split)):
         for e in upper(graph, u):
-            low[i], high[i], link[i] = u, graph.neighbour[e], graph.link[e]
+            pairs.low[i], pairs.high[i], pairs.link[i] = u, graph.neighbour[e], graph.link[e]
             i += 1
-    return low, high, link
 
 
 def arcs_of(pairs: Pairs, directed: bool) -> tuple[Array, Array]:

@@ -2,20 +2,25 @@
 
 import numpy as np
 import polars as pl
-import pyarrow.compute as pc
 
 from motifmill.kernels.jit import Array, high_product, i64, kernel, prefetch, step, u64
 
 _AHEAD = 16
+_MOST_SORTED = 1 << 14  # ids that are sorted sooner than the hash table's kernel is loaded
 
 
 def distinct(ids: pl.Series) -> tuple[pl.Series, Array]:
     """The ids come back as text. Most large networks number their nodes, and numbers are several times as quick."""
     numbers = _as_numbers(ids)
     if numbers is None:
+        import pyarrow.compute as pc
+
         encoded = pc.dictionary_encode(ids.to_arrow(compat_level=pl.CompatLevel.oldest()))
         # Through polars, because pyarrow's own conversion imports pandas.
         return pl.Series(encoded.dictionary), pl.Series(encoded.indices).to_numpy().astype(np.uint32)
+    if len(numbers) <= _MOST_SORTED:
+        found, places = np.unique(numbers.to_numpy(), return_inverse=True)
+        return pl.Series(found).cast(pl.String), places.astype(np.uint32)
     # NumPy asks for huge pages, which numba does not.
     found, places = numbers.to_numpy(writable=True), np.empty(len(numbers), np.uint32)
     count = _number(found, np.zeros(len(found) * 3 // 2 + 1, np.uint32), places)
@@ -29,30 +34,22 @@ def _as_numbers(ids: pl.Series) -> pl.Series | None:
     numbers = ids.head(100).cast(pl.Int64, strict=False)
     if numbers.has_nulls() or (numbers := ids.cast(pl.Int64, strict=False)).has_nulls():
         return None
-    return (
-        numbers
-        if _written_length(numbers.to_numpy(writable=True)) == ids.str.len_bytes().cast(pl.Int64).sum()
-        else None
-    )
+    return numbers if _written_length(numbers.to_numpy()) == ids.str.len_bytes().cast(pl.Int64).sum() else None
 
 
-@kernel
 def _written_length(numbers: Array) -> int:
     """Any other spelling of a number is longer than its usual one."""
-    length = 0
-    for number in numbers:
-        length += 1 + (number < 0)
-        for digits in range(1, 19):
-            length += abs(number) >= _POWERS[digits]
-    return length
-
-
-_POWERS = 10 ** np.arange(19)
+    sizes = np.abs(numbers)
+    powers = (10**digits for digits in range(1, len(str(sizes.max(initial=0)))))
+    return len(numbers) + int(np.count_nonzero(numbers < 0) + sum(np.count_nonzero(sizes >= each) for each in powers))
 
 
 @kernel
 def _number(values: Array, table: Array, places: Array) -> int:
-    """Moves the distinct values to the front, in order of appearance. The table holds their places + 1."""
+    """Moves the distinct values to the front, in order of appearance.
+
+    The table holds only their places + 1, so it is a fraction of the size of a `Table`.
+    """
     count = 0
     for i in range(len(values)):
         prefetch(table, _home(table, values[min(i + 2 * _AHEAD, len(values) - 1)]))

@@ -19,6 +19,7 @@ from motifmill.patterns.codes import codes_of, least_orders
 from motifmill.patterns.names import sentences
 
 _AT_ONCE = 1 << 15  # patterns
+_ARC = 256  # more than any out-degree, so that packed degrees compare by their total first
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ def _pack(patterns: Array, order: Array, bits: int, packed: Array) -> None:
 
 
 class _Search(NamedTuple):
-    degrees: Array  # per node: its out- and in-degree, which a symmetry keeps
+    degrees: Array  # per node: _ARC * its arcs + its out-degree, which a symmetry keeps
     twins: Array  # per node: the lower nodes that it can swap with, colours and all
     visit: Array  # per depth: the number in the motif that is filled
     image: Array  # per depth: the node that fills it now
@@ -131,7 +132,7 @@ def _prepare(pattern: Array, order: Array, search: _Search) -> None:
     for u in range(size):
         degrees[u] = search.twins[u] = 0
         for v in range(size):
-            degrees[u] += (u != v) * (257 * (pattern[u, v] > 0) + 256 * (pattern[v, u] > 0))
+            degrees[u] += (u != v) * (_ARC * (i64(pattern[u, v] > 0) + i64(pattern[v, u] > 0)) + (pattern[u, v] > 0))
         for v in range(u):
             same = degrees[u] == degrees[v] and pattern[u, u] == pattern[v, v] and pattern[u, v] == pattern[v, u]
             for w in range(size * same):

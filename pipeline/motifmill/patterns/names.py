@@ -2,14 +2,13 @@
 
 import itertools
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from motifmill.kernels.jit import Array
-from motifmill.patterns.codes import code_of, matrices, motif_ids, pairs_in
+from motifmill.patterns.codes import arcs_of, code_of, matrices, motif_ids, pairs_in
 
 # "01" is an arc from node 0 to node 1, and "0=1" runs both ways.
 _DIRECTED = {
@@ -56,7 +55,7 @@ _UNDIRECTED = {
     "wheel": "01 12 23 30 04 14 24 34",
 }
 
-_SLICE = 1 << 15
+_FEW, _SLICE = 200, 1 << 15  # motifs that plain Python writes sooner than arrays do, and that go at once
 
 Arcs = list[tuple[int, int]]
 
@@ -86,9 +85,18 @@ def _families(size: int, directed: bool) -> dict[str, Arcs]:
 
 def edge_texts(motifs: Sequence[int], size: int, directed: bool) -> pl.Series:
     """Such as `0->1 0<->2`, or `0--1` undirected. The numbers are those of the columns of `instances`."""
+    if len(motifs) <= _FEW:
+        return pl.Series("edges", [_edge_text(motif, size, directed) for motif in motifs], pl.String)
     # Each arc takes some 50 bytes on the way, so millions of classes go a slice at a time.
-    starts = range(0, max(len(motifs), 1), _SLICE)
+    starts = range(0, len(motifs), _SLICE)
     return pl.concat(_edge_texts(motifs[start : start + _SLICE], size, directed) for start in starts)
+
+
+@lru_cache(16 * _FEW)
+def _edge_text(motif: int, size: int, directed: bool) -> str:
+    both = "<->" if directed else "--"
+    links = [(u, v, motif >> v * size + u & 1) for u, v in arcs_of(motif, size)]
+    return " ".join(f"{u}{both if mutual else '->'}{v}" for u, v, mutual in links if u < v or not mutual)
 
 
 def _edge_texts(motifs: Sequence[int], size: int, directed: bool) -> pl.Series:
@@ -102,6 +110,8 @@ def _edge_texts(motifs: Sequence[int], size: int, directed: bool) -> pl.Series:
 
 def sentences(words: pl.Series, row: Array, rows: int) -> pl.Series:
     """Joins the words of each row, which must ascend."""
+    import pyarrow as pa
+
     offsets = pl.Series(np.searchsorted(row, np.arange(rows + 1))).to_arrow()
     return pl.Series(pa.LargeListArray.from_arrays(offsets, words.to_arrow())).list.join(" ")
 

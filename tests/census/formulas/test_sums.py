@@ -1,9 +1,12 @@
 import math
+from unittest.mock import patch
 
 import numpy as np
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from motifmill.census.formulas import inversion
 from motifmill.census.formulas.inversion import derive, plain
 from motifmill.graph.csr import MAX_NODES
 from motifmill.kernels.jit import kernel
@@ -28,10 +31,12 @@ def test_sums_carry_into_the_high_word(n, a, b):
     assert values == [3 * math.comb(n, 3), 3 * math.comb(n, 4), 3 * a * b]
 
 
+@pytest.mark.parametrize("most_dense", [0, 1000], ids=["kernel", "numpy"])
 @given(st.integers(0, 2**128 - 1), st.integers(0, 2**128 - 1))
 @example(0, 2**128 - 1)
-def test_the_inversion_is_exact_for_any_sums(wedges, triangles):
+def test_the_inversion_is_exact_for_any_sums(most_dense, wedges, triangles):
     wedge, triangle = plain(3, "01 02"), plain(3, "01 02 12")
     sums = np.array([[wedges % 2**64, triangles % 2**64], [wedges >> 64, triangles >> 64]], np.uint64)
-    tally = derive(3, [[(1, wedge)], [(1, triangle)]]).tally(sums.view(np.int64))
+    with patch.object(inversion, "_MOST_DENSE", most_dense):
+        tally = derive(3, [[(1, wedge)], [(1, triangle)]]).tally(sums.view(np.int64))
     assert (tally.get(78, 0), tally.get(238, 0)) == (wedges - 3 * triangles, triangles)

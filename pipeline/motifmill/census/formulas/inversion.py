@@ -13,13 +13,14 @@ import numpy as np
 
 from motifmill.census.counter import Tally
 from motifmill.graph.csr import IN, MUTUAL, OUT
-from motifmill.kernels.jit import Array, i64, kernel, u64
+from motifmill.kernels.jit import Array, i64, kernel
 from motifmill.patterns.codes import pairs_in, renumberings
 
 Pair = tuple[int, int]
 # What one unit of a kernel's sum stands for: so many copies of each of these pattern codes.
 Term = Sequence[tuple[int, int]]
 LIMB = 32
+_MOST_DENSE = 1000  # cells of a matrix for which no kernel is worth compiling
 
 
 class Inversion(NamedTuple):
@@ -27,7 +28,14 @@ class Inversion(NamedTuple):
     matrix: Array  # int16 [terms, motifs]
 
     def tally(self, sums: Array) -> Tally:
-        limbs, used = _multiply(sums, self.matrix)
+        """Multiplies 32 bits of the sums at a time, so nothing wraps."""
+        halves = sums.view(np.uint32).reshape(2, -1, 2)
+        if self.matrix.size <= _MOST_DENSE:
+            limbs = (halves.transpose(0, 2, 1) @ self.matrix).reshape(4, -1)
+            used = 4 if np.count_nonzero(limbs[1:]) else 1
+        else:
+            limbs = np.zeros((4, len(self.motifs)), np.int64)
+            used = _multiply(halves, self.matrix, limbs)
         counts = limbs[0].tolist()
         for limb in range(1, used):
             counts = [count + (more << LIMB * limb) for count, more in zip(counts, limbs[limb].tolist())]
@@ -80,14 +88,14 @@ def _deletions(size: int, motifs: Array) -> Array:
 
 
 @kernel
-def _multiply(sums: Array, matrix: Array) -> tuple[Array, int]:
-    """Multiplies 32 bits of the sums at a time, so nothing wraps. Also says how many such limbs are in use."""
-    limbs, used = np.zeros((4, matrix.shape[1]), np.int64), 1
+def _multiply(halves: Array, matrix: Array, limbs: Array) -> int:
+    """Skips the sums that are 0, as most are, and says how many limbs are in use."""
+    used = 1
     for limb in range(4):
         for term in range(len(matrix)):
-            value = i64(u64(sums[limb >> 1, term]) >> u64(LIMB * (limb & 1))) & (1 << LIMB) - 1
+            value = i64(halves[limb >> 1, term, limb & 1])
             if value:
                 used = limb + 1
                 for motif in range(matrix.shape[1]):
                     limbs[limb, motif] += value * matrix[term, motif]
-    return limbs, used
+    return used

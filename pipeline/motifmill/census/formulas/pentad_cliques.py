@@ -31,7 +31,6 @@ class Scratch(NamedTuple):
     through: Array  # int64 [most_lower]: twice the root's tetrahedra that hold a lower neighbour
 
 
-@kernel
 def sum_cliques(prepared: Supported, part: Part, sums: Array) -> None:
     graph, width = prepared.graph, prepared.most_lower
     scratch = Scratch(
@@ -41,6 +40,12 @@ def sum_cliques(prepared: Supported, part: Part, sums: Array) -> None:
         np.empty(width // 64 + 1, np.uint64),
         np.zeros(width, np.int64),
     )
+    _sum_cliques(prepared, part, scratch, sums)
+
+
+@kernel
+def _sum_cliques(prepared: Supported, part: Part, scratch: Scratch, sums: Array) -> None:
+    graph = prepared.graph
     for root in own_roots(part):
         if lower_degree(graph, root) >= 2 and prepared.triangles[root]:
             number(graph, lower(graph, root), scratch.place)

@@ -31,9 +31,10 @@ def ranked(graph: Csr) -> Ranked:
 def _extents(graph: Csr) -> tuple[int, int, int]:
     most_lower = most_entries = area = 0
     for u in range(len(graph.split)):
-        most_lower = max(most_lower, lower_degree(graph, u))
-        most_entries = max(most_entries, degree(graph, u))
-        area = max(area, lower_degree(graph, u) * degree(graph, u))
+        below, width = lower_degree(graph, u), degree(graph, u)
+        most_lower = below if below > most_lower else most_lower  # each form of max() is one more thing to compile
+        most_entries = width if width > most_entries else most_entries
+        area = below * width if below * width > area else area
     return most_lower, most_entries, area
 
 

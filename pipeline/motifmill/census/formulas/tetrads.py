@@ -39,7 +39,9 @@ class Tetrads(Counter):
 
     def count(self, prepared: Ranked, part: Part) -> Tally:
         sums = empty_sums(TRIANGLE + 1)
-        _sum_terms(prepared, part, sums)
+        (place, level), width = np.zeros((2, len(prepared.graph.split)), np.uint32), prepared.most_lower
+        scratch = Scratch(place, level, np.empty(width, np.uint32), np.empty((width, width // 64 + 1), np.uint64))
+        _sum_terms(prepared.graph, part, scratch, sums)
         return _inversion().tally(sums)
 
     def memory(self, nodes: int, pairs: int, threads: int) -> int:
@@ -60,11 +62,8 @@ class Scratch(NamedTuple):
 
 
 @kernel
-def _sum_terms(prepared: Ranked, part: Part, sums: Array) -> None:
-    graph, n, width = prepared.graph, len(prepared.graph.split), prepared.most_lower
-    rows = np.empty((width, width // 64 + 1), np.uint64)
-    scratch = Scratch(np.zeros(n, np.uint32), np.zeros(n, np.uint32), np.empty(width, np.uint32), rows)
-    floor = 0  # at most the number of pairs
+def _sum_terms(graph: Csr, part: Part, scratch: Scratch, sums: Array) -> None:
+    floor = i64(0)  # at most the number of pairs
     for root in range(part.first, part.stop):
         number(graph, lower(graph, root), scratch.place)
         _look_up(graph, part, root, floor, scratch, sums[0])

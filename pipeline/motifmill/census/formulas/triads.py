@@ -37,7 +37,11 @@ class Triads(Counter):
     def count(self, prepared: Ranked, part: Part) -> Tally:
         inversion = _inversion(self.directed)
         sums = empty_sums(len(inversion.matrix))
-        (_sum_typed if self.directed else _sum_plain)(prepared, part, sums[0])
+        graph, marks = prepared.graph, np.zeros(len(prepared.graph.split), np.uint8)
+        if self.directed:
+            _sum_typed(graph, part, marks, np.empty(BATCH + prepared.most_lower + 1, np.uint8), sums[0])
+        else:
+            _sum_plain(graph, part, marks, sums[0])
         return inversion.tally(sums)
 
     def memory(self, nodes: int, pairs: int, threads: int) -> int:
@@ -52,9 +56,7 @@ def _inversion(directed: bool) -> Inversion:
 
 
 @kernel
-def _sum_plain(prepared: Ranked, part: Part, sums: Array) -> None:
-    graph = prepared.graph
-    marks = np.zeros(len(graph.split), np.uint8)
+def _sum_plain(graph: Csr, part: Part, marks: Array, sums: Array) -> None:
     wedges = triangles = 0
     for u in own_roots(part):
         wedges += pairs_among(degree(graph, u))
@@ -69,17 +71,15 @@ def _sum_plain(prepared: Ranked, part: Part, sums: Array) -> None:
 
 
 @kernel
-def _sum_typed(prepared: Ranked, part: Part, sums: Array) -> None:
-    graph = prepared.graph
-    marks = np.zeros(len(graph.split), np.uint8)
-    batch, found = np.empty(BATCH + prepared.most_lower + 1, np.uint8), 0
+def _sum_typed(graph: Csr, part: Part, marks: Array, batch: Array, sums: Array) -> None:
+    found = i64(0)
     for u in own_roots(part):
         _add_wedges(graph, u, sums)
         if lower_degree(graph, u) < 2:
             continue
         for e in lower(graph, u):
             read_ahead(graph, e, 0, True)
-            v, link = graph.neighbour[u64(e)], graph.link[u64(e)]
+            v, link = i64(graph.neighbour[u64(e)]), graph.link[u64(e)]
             base = TRIANGLES + 9 * i64(link) - 13  # the three links, each less 1, are digits in base 3
             for f in lower(graph, v):
                 closing = marks[graph.neighbour[u64(f)]]

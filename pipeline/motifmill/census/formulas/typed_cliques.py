@@ -25,7 +25,6 @@ class Scratch(NamedTuple):
     far: Array  # uint8 [most_lower]: the digits from the root and from the current neighbour to j, weighted
 
 
-@kernel
 def sum_cliques(prepared: Ranked, part: Part, sums: Array) -> None:
     graph, width = prepared.graph, prepared.most_lower
     scratch = Scratch(
@@ -35,6 +34,11 @@ def sum_cliques(prepared: Ranked, part: Part, sums: Array) -> None:
         np.empty((width, width), np.uint8),
         np.empty(width, np.uint8),
     )
+    _sum_cliques(graph, part, scratch, sums)
+
+
+@kernel
+def _sum_cliques(graph: Csr, part: Part, scratch: Scratch, sums: Array) -> None:
     for root in own_roots(part):
         if lower_degree(graph, root) >= 3:
             number(graph, lower(graph, root), scratch.place)

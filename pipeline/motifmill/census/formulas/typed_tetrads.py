@@ -40,15 +40,19 @@ class Prepared(NamedTuple):
 class TypedTetrads(Counter):
     def prepare(self, graph: Csr) -> Prepared:
         order = ranked(graph)
-        return Prepared(order, _typed_degrees(order.graph))
+        degrees = np.empty((len(graph.split), 3), np.uint32)
+        _fill_degrees(order.graph, degrees)
+        return Prepared(order, degrees)
 
     def costs(self, graph: Csr) -> Array:
         return seconds(graph, RATES)
 
     def count(self, prepared: Prepared, part: Part) -> Tally:
         sums = empty_sums(TERMS)
-        _sum_stars_and_pairs(prepared, part, sums)
-        sum_cycles(prepared.ranked.graph, part, sums[0, CYCLES:])
+        graph, hits = prepared.ranked.graph, np.empty(prepared.ranked.most_entries, np.uint32)
+        scratch = Scratch(np.zeros(len(graph.split), np.uint8), hits, np.zeros(9, np.int64))
+        _sum_stars_and_pairs(graph, prepared.degrees, part, scratch, sums)
+        sum_cycles(graph, part, sums[0, CYCLES:])
         sum_cliques(prepared.ranked, part, sums[0, CLIQUES:])
         return _inversion().tally(sums)
 
@@ -71,11 +75,9 @@ def _folded(link: int, a: int, b: int) -> Term:
 
 
 @kernel
-def _typed_degrees(graph: Csr) -> Array:
-    degrees = np.empty((len(graph.split), 3), np.uint32)
+def _fill_degrees(graph: Csr, degrees: Array) -> None:
     for u in range(len(graph.split)):
         degrees[u, 0], degrees[u, 1], degrees[u, 2] = typed_degree(graph, u)
-    return degrees
 
 
 class Scratch(NamedTuple):
@@ -85,10 +87,7 @@ class Scratch(NamedTuple):
 
 
 @kernel
-def _sum_stars_and_pairs(prepared: Prepared, part: Part, sums: Array) -> None:
-    graph, degrees = prepared.ranked.graph, prepared.degrees
-    hits = np.empty(prepared.ranked.most_entries, np.uint32)
-    scratch = Scratch(np.zeros(len(graph.split), np.uint8), hits, np.zeros(9, np.int64))
+def _sum_stars_and_pairs(graph: Csr, degrees: Array, part: Part, scratch: Scratch, sums: Array) -> None:
     for root in own_roots(part):
         if degree(graph, root) >= 3:
             _add_stars(degrees[root], sums)
@@ -115,7 +114,7 @@ def _add_pairs(graph: Csr, degrees: Array, part: Part, root: int, scratch: Scrat
     marks, hits, triangles = scratch
     for e in range(i64(graph.split[root]) + part.share, i64(graph.start[root + 1]), part.shares):
         read_ahead(graph, e, 0, False)
-        v, link = graph.neighbour[u64(e)], i64(graph.link[u64(e)])
+        v, link = i64(graph.neighbour[u64(e)]), i64(graph.link[u64(e)])
         _add_paths(degrees, root, v, link, sums)
         found = marked(graph, entries(graph, v), marks, hits)
         for hit in range(found):

@@ -26,37 +26,39 @@ class Rates(NamedTuple):
 
 def seconds(graph: Csr, rates: Rates) -> Array:
     waiting = 1 + 0.6 * math.log2(max(1, len(graph.split) / CACHED_NODES))
-    return _price(graph, rates, waiting)
+    costs = np.empty(len(graph.split))
+    _price_scans(graph, rates, costs)
+    costs *= waiting  # work in rows of bits stays in the cache, so only scans wait
+    if rates.triangle:
+        _price_cliques(graph, rates, costs)
+    return costs * 1e-9
 
 
 @kernel
-def _price(graph: Csr, rates: Rates, waiting: float) -> Array:
-    """Scans are slower by the factor `waiting`. Work in rows of bits stays in the cache."""
-    costs = np.empty(len(graph.split))
+def _price_scans(graph: Csr, rates: Rates, costs: Array) -> None:
     for u in range(len(costs)):
         down = up = across = 0
-        for i, e in enumerate(lower(graph, u)):
-            down += lower_degree(graph, graph.neighbour[e])
-            if rates.across and i >= 2:
-                across += degree(graph, graph.neighbour[e])
+        for e in lower(graph, u):
+            down += lower_degree(graph, i64(graph.neighbour[e]))
+            if rates.across and e >= graph.start[u] + 2:
+                across += degree(graph, i64(graph.neighbour[e]))
         if rates.up:
             for e in upper(graph, u):
-                up += degree(graph, graph.neighbour[e])
+                up += degree(graph, i64(graph.neighbour[e]))
         above = 1 - graph.start[u] / (len(graph.link) + 1)  # the share of all entries that lead to u or above
-        scans = rates.entry * (degree(graph, u) + 1) + rates.down * down + rates.up * up + rates.across * across * above
-        costs[u] = (waiting * scans + _price_cliques(graph, u, rates)) * 1e-9
-    return costs
+        own = rates.entry * (degree(graph, u) + 1)
+        costs[u] = own + rates.down * down + rates.up * up + rates.across * across * above
 
 
-@step
-def _price_cliques(graph: Csr, u: int, rates: Rates) -> float:
-    k = lower_degree(graph, u)
-    if k < 8 or not rates.triangle:
-        return 0.0
-    density = _linked_to_last(graph, u) / (k - 1)
-    triangles = density * k * (k - 1) / 2
-    tetrahedra = triangles * density**2 * (k - 2) / 3
-    return rates.triangle * triangles + (rates.tetrahedron + rates.tetrahedron_word * k / 64) * tetrahedra
+@kernel
+def _price_cliques(graph: Csr, rates: Rates, costs: Array) -> None:
+    for u in range(len(costs)):
+        k = lower_degree(graph, u)
+        if k >= 8:
+            density = _linked_to_last(graph, u) / (k - 1)
+            triangles = density * k * (k - 1) / 2
+            tetrahedra = triangles * (density * density) * (k - 2) / 3
+            costs[u] += rates.triangle * triangles + (rates.tetrahedron + rates.tetrahedron_word * k / 64) * tetrahedra
 
 
 @step
