@@ -40,12 +40,14 @@ def test_each_occurrence_comes_once_in_the_motifs_order_whatever_the_cut(size, d
     n, arcs = graph
     csr, arcs = as_csr(n, arcs, directed), arcs if directed else naive.symmetric(arcs)
     chosen = tuple(data.draw(st.sets(st.integers(0, n - 1), max_size=3)))
-    stems = len(csr.link)
-    ranges = list(itertools.pairwise(sorted({0, stems, *data.draw(st.lists(st.integers(0, stems), max_size=4))})))
+    root_edges = len(csr.link)
+    ranges = list(
+        itertools.pairwise(sorted({0, root_edges, *data.draw(st.lists(st.integers(0, root_edges), max_size=4))}))
+    )
     for motif, expected in list(by_motif(arcs, size).items())[:4]:
         matcher = Matcher(motif, size, chosen)
         search = matcher.prepare(csr)
-        rows = listed(matcher, search, 0, stems)
+        rows = listed(matcher, search, 0, root_edges)
         assert all(naive.code(arcs, row) == motif for row in rows)
         assert sorted(tuple(sorted(row)) for row in rows) == [e for e in expected if not chosen or set(e) & set(chosen)]
         parts = [listed(matcher, search, *each) for each in ranges]

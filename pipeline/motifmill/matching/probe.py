@@ -12,16 +12,16 @@ _ENTRIES_PER_STEP = 25  # placing a node takes as long as reading these
 
 
 @kernel
-def descend(search: Search, stems: Array, state: int) -> Array:
-    """Unbiased estimates for each stem: [0] of its occurrences, and [1] of the entries that its search reads."""
+def descend(search: Search, edges: Array, state: int) -> Array:
+    """Unbiased estimates for each root edge: [0] of its occurrences, and [1] of the entries that its search reads."""
     start, size = search.lists.start, search.plans.position.shape[1]
-    estimates, node, state = np.zeros((2, len(stems))), np.zeros(size, np.int64), u64(state)
-    for i in range(len(stems)):
-        node[0] = (first_above(start, 0, len(start), stems[i]) - 1) // 3
+    estimates, node, state = np.zeros((2, len(edges))), np.zeros(size, np.int64), u64(state)
+    for i in range(len(edges)):
+        node[0] = (first_above(start, 0, len(start), edges[i]) - 1) // 3
         for plan in range(len(search.plans.position)):
-            if not begins(search, plan, node[0], stems[i]):
+            if not begins(search, plan, node[0], edges[i]):
                 continue
-            branches, at, end = 1.0, stems[i], stems[i] + 1
+            branches, at, end = 1.0, edges[i], edges[i] + 1
             for depth in range(1, size):
                 state, bits = draw(state)
                 branches *= end - at

@@ -34,7 +34,7 @@ class Scratch(NamedTuple):
     classes: Array  # int64 [16]: one edge's
     entry_to: Array  # int64 [node]: from u, or -1
     class_of: Array  # uint8 [node]: of the common neighbours, else 0
-    linked: Array  # uint32: places in `Typed.senior`
+    linked: Array  # uint32: places in `Typed.higher`
     common: Array  # int64 [common neighbour, 2]: its entries from u and from v
 
 
@@ -170,14 +170,14 @@ def _visit_common(typed: Typed, found: int, scratch: Scratch) -> None:
             for i in range(3):
                 cells[_cell(ab + 1, a, 4 * i + 4)] += i64(typed.triangles[u64(e), i, ab])
                 cells[_cell(ab + 1, a, i + 1)] += i64(typed.triangles[u64(f), i, ab])
-        # A branch on whether a senior is a common neighbour would often be mispredicted.
+        # A branch on whether a higher node is a common neighbour would often be mispredicted.
         linked = u64(0)
-        for j in range(u64(typed.senior_start[node]), u64(typed.senior_start[node + 1])):
+        for j in range(u64(typed.higher_start[node]), u64(typed.higher_start[node + 1])):
             scratch.linked[linked] = j
-            linked += u64(scratch.class_of[typed.senior_node[j]] != 0)
+            linked += u64(scratch.class_of[typed.higher_node[j]] != 0)
         for i in range(linked):
             j = scratch.linked[i]
-            cells[_cell(i64(graph.link[typed.senior[j]]), a, i64(scratch.class_of[typed.senior_node[j]]))] += 1
+            cells[_cell(i64(graph.link[typed.higher[j]]), a, i64(scratch.class_of[typed.higher_node[j]]))] += 1
     for k in range(found):
         scratch.class_of[graph.neighbour[scratch.common[k, 0]]] = 0
 

@@ -14,13 +14,13 @@ from motifmill.patterns.codes import pairs_in
 CLIQUE4, CLIQUE5, PENTAGON = range(3)
 EAR, EAR_BASE, EAR_SIDE, TIP = range(3, 7)
 # Columns that are credited together stand together, to share cache lines.
-TAILED, SPINE, EAR_OPPOSITE, RUNG = range(7, 11)
-TO_MIDDLE, TO_LOOSE, TO_RUNG, TO_HUB, RIM = range(11, 16)
-TO_POLE, TO_POLE_HIGH, FROM_RUNG, FROM_HUB = range(16, 20)
+TAILED, SPINE, EAR_OPPOSITE, CHORD = range(7, 11)
+TO_MIDDLE, TO_LOOSE, TO_CHORD, TO_HUB, RIM = range(11, 16)
+TO_END, TO_END_HIGH, FROM_CHORD, FROM_HUB = range(16, 20)
 LOW_BITS = 31
 
 _K4 = "01 02 03 12 13 23"
-_MIDDLE, _POLE = "01 02 13 14 23 24", "01 03 04 12 23 24"  # K(2, 3), where node 0 is one of the 3 or of the 2
+_MIDDLE, _END = "01 02 13 14 23 24", "01 03 04 12 23 24"  # K(2, 3), where node 0 is one of the 3 or of the 2
 # The shape, and whether node orbits and edge orbits read the column.
 _COLUMNS = {
     CLIQUE4: (_K4, True, True),
@@ -34,12 +34,12 @@ _COLUMNS = {
     SPINE: (f"{_K4} 04 14 24", True, True),
     TIP: (f"{_K4} 14 24 34", True, True),
     TO_MIDDLE: (_MIDDLE, True, True),
-    TO_POLE: (_POLE, True, False),
-    TO_POLE_HIGH: (_POLE, True, False),  # the one sum that can outgrow 64 bits is kept in two halves
+    TO_END: (_END, True, False),
+    TO_END_HIGH: (_END, True, False),  # the one sum that can outgrow 64 bits is kept in two halves
     TO_LOOSE: (f"{_MIDDLE} 34", True, True),
-    TO_RUNG: (f"{_MIDDLE} 03", True, True),
-    FROM_RUNG: (f"{_POLE} 13", True, False),
-    RUNG: ("01 02 03 12 13 24 34", False, True),
+    TO_CHORD: (f"{_MIDDLE} 03", True, True),
+    FROM_CHORD: (f"{_END} 13", True, False),
+    CHORD: ("01 02 03 12 13 24 34", False, True),
     TO_HUB: ("01 02 03 04 12 23 34 14", True, True),
     FROM_HUB: ("01 12 13 14 02 23 34 04", True, False),
     RIM: ("01 12 23 03 04 14 24 34", False, True),
@@ -72,7 +72,7 @@ def listed(size: int, edges: bool) -> tuple[Term, ...]:
     for column, (text, for_nodes, for_edges) in _COLUMNS.items():
         shape = shape_of(pairs_in(text))
         if (for_edges if edges else for_nodes) and len(nodes_of(shape)) <= size:
-            factor = symmetries(shape, 0, 1) << (LOW_BITS if column == TO_POLE_HIGH else 0)
+            factor = symmetries(shape, 0, 1) << (LOW_BITS if column == TO_END_HIGH else 0)
             terms.append(Term(column, unordered(shape, 1 + edges), factor, column == PENTAGON))
     return tuple(terms)
 

@@ -17,9 +17,9 @@ from motifmill.kernels.jit import Array, i64, kernel, routine, step, u64
 class Typed(NamedTuple):
     graph: Csr
     mirror: Array  # uint32 [entry]
-    senior_start: Array  # uint32 [n + 1]
-    senior: Array  # uint32 [pair]: the entries whose neighbour outranks their owner
-    senior_node: Array  # uint32 [pair]: their neighbours
+    higher_start: Array  # uint32 [n + 1]
+    higher: Array  # uint32 [pair]: the entries whose neighbour outranks their owner
+    higher_node: Array  # uint32 [pair]: their neighbours
     degrees: Array  # int64 [u, u-a]
     wedges: Array  # int64 [u, u-a, a-b]: b may be u
     corners: Array  # int64 [u, u-a, u-b, a-b]: triangles, each in one order of a and b
@@ -61,8 +61,8 @@ def outranks(graph: Csr, u: int, v: int) -> bool:
 
 
 @step
-def seniors(typed: Typed, u: int) -> range:
-    return range(i64(typed.senior_start[u]), i64(typed.senior_start[u + 1]))
+def higher_ranked(typed: Typed, u: int) -> range:
+    return range(i64(typed.higher_start[u]), i64(typed.higher_start[u + 1]))
 
 
 @kernel
@@ -73,9 +73,9 @@ def _fill(typed: Typed, size: int) -> None:
         for e in entries(graph, u):
             typed.degrees[u, kind(graph, e)] += 1
             if outranks(graph, i64(graph.neighbour[e]), u):
-                typed.senior[found], typed.senior_node[found] = e, graph.neighbour[e]
+                typed.higher[found], typed.higher_node[found] = e, graph.neighbour[e]
                 found += 1
-        typed.senior_start[u + 1] = found
+        typed.higher_start[u + 1] = found
     for u in range(n):
         for e in entries(graph, u):
             for ab in range(3):
@@ -93,17 +93,17 @@ def _fill(typed: Typed, size: int) -> None:
 def _triangles(typed: Typed, entry_to: Array) -> None:
     graph = typed.graph
     for u in range(len(graph.split)):
-        for k in seniors(typed, u):
-            entry_to[typed.senior_node[k]] = typed.senior[k]
-        for k in seniors(typed, u):
-            uv = i64(typed.senior[k])
-            for j in seniors(typed, i64(graph.neighbour[uv])):
-                if entry_to[typed.senior_node[j]] >= 0:
-                    _add_triangle(typed, u, uv, entry_to[typed.senior_node[j]], i64(typed.senior[j]))
-        for k in seniors(typed, u):
-            entry_to[typed.senior_node[k]] = -1
-    for k in range(len(typed.senior)):
-        e = typed.senior[k]
+        for k in higher_ranked(typed, u):
+            entry_to[typed.higher_node[k]] = typed.higher[k]
+        for k in higher_ranked(typed, u):
+            uv = i64(typed.higher[k])
+            for j in higher_ranked(typed, i64(graph.neighbour[uv])):
+                if entry_to[typed.higher_node[j]] >= 0:
+                    _add_triangle(typed, u, uv, entry_to[typed.higher_node[j]], i64(typed.higher[j]))
+        for k in higher_ranked(typed, u):
+            entry_to[typed.higher_node[k]] = -1
+    for k in range(len(typed.higher)):
+        e = typed.higher[k]
         for ua in range(3):
             for va in range(3):
                 typed.triangles[typed.mirror[e], va, ua] = typed.triangles[e, ua, va]

@@ -8,10 +8,10 @@ from motifmill.graph.csr import Csr, pairs_of
 from motifmill.graph.order import degrees, ranks
 from motifmill.graph.ranked import Ranked, by_rank, wedge_counts
 from motifmill.kernels.jit import Array
+from motifmill.orbits.bicliques import count_egonets
 from motifmill.orbits.cliques import count_cliques
 from motifmill.orbits.equations import equations, solve
 from motifmill.orbits.pentagons import count_pentagons
-from motifmill.orbits.poles import count_egonets
 from motifmill.orbits.shapes import Shape, nodes_of
 from motifmill.orbits.table import WORD, Counts
 from motifmill.orbits.tally import Tally, listed, width

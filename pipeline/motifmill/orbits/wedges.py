@@ -1,7 +1,7 @@
-"""The wedges from one root to the nodes above it, grouped by their far end, the pole.
+"""The wedges from one root to the nodes above it, grouped by their far end.
 
-Only poles with three wedges or more are kept. So nodes of lesser degree, which end every list of a ranked graph,
-are never read, and the root's two busiest neighbours are only asked about poles that the others have reached.
+Only ends with three wedges or more are kept. So nodes of lesser degree, which end every list of a ranked graph,
+are never read, and the root's two busiest neighbours are only asked about ends that the others have reached.
 """
 
 from typing import NamedTuple
@@ -18,13 +18,13 @@ _SEARCH = 8  # a search of a list costs as much as reading this many entries
 
 
 class Groups(NamedTuple):
-    """The paths root - middle - pole, grouped by pole."""
+    """The paths root - middle - end, grouped by end."""
 
     by_end: Wedges
     cursor: Array  # uint32 [node]: ends as the stop of the node's group
     middle: Array  # uint32 [wedge]: a place in the egonet
-    entry: Array  # uint32 [wedge]: from the middle to the pole
-    stop: Array  # uint32 [place]: the stop of the middle's entries that can be poles
+    entry: Array  # uint32 [wedge]: from the middle to the end
+    stop: Array  # uint32 [place]: the stop of the middle's entries that can be ends
 
 
 def empty_groups(nodes: int, arcs: int, most: int) -> Groups:
@@ -33,36 +33,36 @@ def empty_groups(nodes: int, arcs: int, most: int) -> Groups:
 
 @routine
 def group_wedges(ranked: Ranked, root: int, limit: int, groups: Groups) -> int:
-    """Finds the poles between the root and `limit` that have three middles, and returns their number."""
+    """Finds the ends between the root and `limit` that have three middles, and returns their number."""
     graph, base = ranked.graph, i64(ranked.graph.start[root])
     reached, searched = _reach(ranked, root, limit, groups)
     # The wedges to other nodes all go to the last cell, which spares a branch that is hard to predict.
-    poles, used, spare = u64(0), 0, len(groups.middle) - 1
+    ends, used, spare = u64(0), 0, len(groups.middle) - 1
     for k in range(reached):
         w = groups.by_end.ends[k]
         kept = groups.by_end.counts[w] >= 3
-        groups.by_end.ends[poles], groups.cursor[w] = w, used if kept else spare
+        groups.by_end.ends[ends], groups.cursor[w] = w, used if kept else spare
         groups.by_end.counts[w] *= kept
-        poles += u64(kept)
+        ends += u64(kept)
         used += i64(groups.by_end.counts[w])
-    for i in range(degree(graph, root) if poles else 0):
+    for i in range(degree(graph, root) if ends else 0):
         low, stop = i64(ranked.mirror[base + i]) + 1, i64(groups.stop[i])
         if searched >> min(i, 2) & 1:
-            for k in range(poles):
+            for k in range(ends):
                 found = place_of(graph.neighbour, low, stop, i64(groups.by_end.ends[k]))
                 if graph.neighbour[found] == groups.by_end.ends[k]:
                     _file(groups, groups.by_end.ends[k], i, found)
         else:
             for f in range(u64(low), u64(stop)):
                 _file(groups, graph.neighbour[f], i, f)
-    return i64(poles)
+    return i64(ends)
 
 
 @step
 def _reach(ranked: Ranked, root: int, limit: int, groups: Groups) -> tuple[int, int]:
     """Counts the wedges by their ends. Returns the number of ends, and a bit for each list that was searched.
 
-    A pole with three middles is also reached without the two busiest, so their lists need not be read.
+    An end with three middles is also reached without the two busiest, so their lists need not be read.
     """
     graph, reached, searched = ranked.graph, i64(0), 0
     for i in range(degree(graph, root) - 1, -1, -1):
@@ -82,6 +82,6 @@ def _reach(ranked: Ranked, root: int, limit: int, groups: Groups) -> tuple[int, 
 
 
 @step
-def _file(groups: Groups, pole: int, middle: int, entry: int) -> None:
-    at = groups.cursor[pole]
-    groups.middle[at], groups.entry[at], groups.cursor[pole] = middle, entry, at + (at != len(groups.middle) - 1)
+def _file(groups: Groups, end: int, middle: int, entry: int) -> None:
+    at = groups.cursor[end]
+    groups.middle[at], groups.entry[at], groups.cursor[end] = middle, entry, at + (at != len(groups.middle) - 1)

@@ -55,9 +55,9 @@ def oracle(arcs, size, directed=True):
 
 @settings(max_examples=25)
 @given(graphs(most=8, least=4), st.integers(3, 5), st.booleans(), st.sampled_from([20, 4096]), st.data())
-def test_any_cut_and_any_pauses_add_up_to_the_brute_force_census(reshape, graph, size, directed, spell, data):
+def test_any_cut_and_any_pauses_add_up_to_the_brute_force_census(reshape, graph, size, directed, interval, data):
     n, arcs = graph
-    reshape(spell=spell, budget=3 * spell)
+    reshape(interval=interval, budget=3 * interval)
     tallies = [CudaEsu(size, directed).count(as_csr(n, arcs, directed), part) for part in data.draw(cuts(n))]
     assert all(count > 0 for tally in tallies for count in tally.values())
     assert naive.by_id(tallies, size) == naive.census(arcs, size, directed)
@@ -68,7 +68,7 @@ def test_large_sizes(reshape, size, directed):
     arcs = (
         random_arcs(size + 1, 0.6 / size) | {(u + 1, u) for u in range(size)} | {(u, u + 1) for u in range(1, size, 3)}
     )
-    reshape(spell=200, budget=200)
+    reshape(interval=200, budget=200)
     graph, found = as_csr(size + 1, arcs, directed), Counter()
     for share in range(2):
         found.update(CudaEsu(size, directed).count(graph, Part(0, size + 1, share, 2)))
@@ -78,13 +78,13 @@ def test_large_sizes(reshape, size, directed):
 @pytest.mark.parametrize("lanes,size,n,density", [(32, 3, 40, 0.5), (16, 4, 9, 0.3), (2, 6, 8, 0.3)])
 def test_lanes_in_any_order(reshape, lanes, size, n, density):
     arcs, part = random_arcs(n, density), Part(0, 2)
-    reshape(lanes=lanes, warps=1, spell=40, budget=200)
+    reshape(lanes=lanes, warps=1, interval=40, budget=200)
     later = {arc for arc in arcs if min(arc) >= part.stop}
     assert CudaEsu(size, True).count(as_csr(n, arcs), part) == oracle(arcs, size) - oracle(later, size)
 
 
 def test_many_graphs_share_launches(reshape):
-    reshape(spell=50, budget=50)
+    reshape(interval=50, budget=50)
     each = [(8, ARCS), (3, set()), (7, random_arcs(7, 0.5)), (8, ARCS)]
     found = CudaEsu(5, True).count_whole((i + 10, as_network(*graph)) for i, graph in enumerate(each))
     assert list(found) == [oracle(arcs, 5) for _, arcs in each]
@@ -98,9 +98,9 @@ def test_full_shared_memory_loses_nothing(simulator, reshape, monkeypatch):
     assert CudaEsu(5, True).census(as_csr(9, arcs)) == oracle(arcs, 5)
 
 
-@pytest.mark.parametrize("slots,spell", [(4, 4096), (128, 1)], ids=["overflowing", "emptied often"])
-def test_a_small_table_grows(reshape, slots, spell):
-    reshape(slots=slots, spell=spell)
+@pytest.mark.parametrize("slots,interval", [(4, 4096), (128, 1)], ids=["overflowing", "emptied often"])
+def test_a_small_table_grows(reshape, slots, interval):
+    reshape(slots=slots, interval=interval)
     arcs = random_arcs(8, 0.4)
     assert CudaEsu(5, True).census(as_csr(8, arcs)) == oracle(arcs, 5)
 
@@ -122,7 +122,7 @@ def test_counts_carry(simulator, monkeypatch, leaves):
 
 
 def test_a_stop_is_heard_between_launches(reshape):
-    reshape(spell=1, budget=1)
+    reshape(interval=1, budget=1)
     looks = itertools.count()
     with interruptible(lambda: next(looks) == 2), pytest.raises(MotifmillError, match="stopped"):
         CudaEsu(5, True).census(as_csr(8, ARCS))

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coloured_graphs import by_kind, classes, coloured_graphs, with_colours
 from motifmill.census.coloured_esu.exact import Coloured
 from motifmill.census.esu import Esu
 from motifmill.census.non_induced import NonInduced
 from motifmill.graph.csr import whole
 from motifmill.patterns.colourings import Palette, class_keys, described, patterns_of
 from motifmill.patterns.spanning import spanning_copies
-from painting import by_kind, classes, painted, paintings
 from strategies import cuts
 
 
@@ -23,21 +23,21 @@ def counted(counter, network, parts=None):
     return classes(counter, [counter.count(prepared, part) for part in parts or [whole(network.csr)]])
 
 
-@given(paintings(), st.integers(2, 5), st.data())
-def test_any_cut_gives_the_naive_census(painting, size, data):
-    counter, expected = Coloured(size, painting.directed, palette=painting.palette), painting.census(size)
-    assert by_kind(counted(counter, painting.network(), data.draw(cuts(painting.n))), expected) == expected
+@given(coloured_graphs(), st.integers(2, 5), st.data())
+def test_any_cut_gives_the_naive_census(graph, size, data):
+    counter, expected = Coloured(size, graph.directed, palette=graph.palette), graph.census(size)
+    assert by_kind(counted(counter, graph.network(), data.draw(cuts(graph.n))), expected) == expected
 
 
-@given(paintings(most=5), st.integers(2, 4))
-def test_non_induced_counts_are_the_naive_matches(painting, size):
-    size = min(size, 3) if len(painting.arcs) > 12 and painting.directed else size
-    counter = Coloured(size, painting.directed, palette=painting.palette, non_induced=True)
-    expected = painting.matches(size)
-    assert by_kind(counted(counter, painting.network()), expected) == expected
-    if not painting.palette.coloured:
-        plain = NonInduced(size, painting.directed, Esu(size, painting.directed))
-        assert by_kind(counted(plain, painting.network()), expected) == expected
+@given(coloured_graphs(most=5), st.integers(2, 4))
+def test_non_induced_counts_are_the_naive_matches(graph, size):
+    size = min(size, 3) if len(graph.arcs) > 12 and graph.directed else size
+    counter = Coloured(size, graph.directed, palette=graph.palette, non_induced=True)
+    expected = graph.matches(size)
+    assert by_kind(counted(counter, graph.network()), expected) == expected
+    if not graph.palette.coloured:
+        plain = NonInduced(size, graph.directed, Esu(size, graph.directed))
+        assert by_kind(counted(plain, graph.network()), expected) == expected
 
 
 def test_non_induced_counts_stay_exact_past_64_bits():
@@ -51,9 +51,9 @@ def test_non_induced_counts_stay_exact_past_64_bits():
 def test_a_hub_with_hundreds_of_labels_outgrows_the_first_tables():
     rng = random.Random(0)
     arcs = {(0, v) for v in range(1, 400)} | {tuple(rng.sample(range(1, 400), 2)) for _ in range(100)}
-    painting = painted(400, arcs, True, 300, 5)
-    found = counted(Coloured(3, True, palette=painting.palette), painting.network())
-    plain = counted(Esu(3, True), painting.network())
+    graph = with_colours(400, arcs, True, 300, 5)
+    found = counted(Coloured(3, True, palette=graph.palette), graph.network())
+    plain = counted(Esu(3, True), graph.network())
     assert found.height > 50_000
     assert dict(found.group_by("motif").agg(pl.sum("count")).rows()) == dict(plain.select("motif", "count").rows())
 

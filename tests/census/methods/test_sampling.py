@@ -7,21 +7,21 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import naive
+from coloured_graphs import by_kind, classes, coloured_graphs, with_colours
 from motifmill.census.coloured_esu.exact import Coloured
 from motifmill.census.coloured_esu.survey import survey
 from motifmill.census.sampling.edges import EdgeSampler
 from motifmill.census.sampling.rand_esu import RandEsu, calibrate
 from motifmill.graph.csr import whole
-from painting import by_kind, classes, painted, paintings
 from strategies import cuts
 
 
-def sampler(kind, painting, size, seed, fraction, design=None, **more):
-    common = size, painting.directed, seed
+def sampler(kind, graph, size, seed, fraction, design=None, **more):
+    common = size, graph.directed, seed
     if kind == "edge":
-        return EdgeSampler(*common, int(fraction * 5000), 100.0, palette=painting.palette, **more)
-    typical, scale = design or calibrate(painting.network().csr, size)
-    return RandEsu(*common, fraction, typical, tuple(scale), palette=painting.palette, **more)
+        return EdgeSampler(*common, int(fraction * 5000), 100.0, palette=graph.palette, **more)
+    typical, scale = design or calibrate(graph.network().csr, size)
+    return RandEsu(*common, fraction, typical, tuple(scale), palette=graph.palette, **more)
 
 
 def counted(counter, network, parts=None, replica=-1):
@@ -32,23 +32,23 @@ def counted(counter, network, parts=None, replica=-1):
 def hubbed(n, hub, edges, **colours):
     rng = random.Random(1)
     arcs = {(0, v) for v in range(1, hub)} | {tuple(rng.sample(range(1, n), 2)) for _ in range(edges)}
-    return painted(n, arcs, True, **colours)
+    return with_colours(n, arcs, True, **colours)
 
 
 @settings(max_examples=20)
-@given(paintings(most=9), st.integers(2, 5), st.sampled_from(["esu", "edge"]), st.data())
-def test_a_sample_does_not_depend_on_the_cut(painting, size, kind, data):
-    counter, network = sampler(kind, painting, size, 3, 0.3), painting.network()
-    cut = counted(counter, network, data.draw(cuts(painting.n)))
+@given(coloured_graphs(most=9), st.integers(2, 5), st.sampled_from(["esu", "edge"]), st.data())
+def test_a_sample_does_not_depend_on_the_cut(graph, size, kind, data):
+    counter, network = sampler(kind, graph, size, 3, 0.3), graph.network()
+    cut = counted(counter, network, data.draw(cuts(graph.n)))
     assert_frame_equal(cut, counted(counter, network), check_row_order=False, check_exact=True)
 
 
 @settings(max_examples=20)
-@given(paintings(most=6), st.integers(2, 4), st.sampled_from(["esu", "edge"]))
-def test_large_samples_approach_the_naive_census(painting, size, kind):
+@given(coloured_graphs(most=6), st.integers(2, 4), st.sampled_from(["esu", "edge"]))
+def test_large_samples_approach_the_naive_census(graph, size, kind):
     # A fraction above 1 raises each batch's chances, here to about a half.
-    found = counted(sampler(kind, painting, size, 0, 32 if kind == "esu" else 2), painting.network())
-    expected = painting.census(size)
+    found = counted(sampler(kind, graph, size, 0, 32 if kind == "esu" else 2), graph.network())
+    expected = graph.census(size)
     counts, errors = by_kind(found, expected), by_kind(found, expected, "count_se")
     for each, count in expected.items():
         assert counts[each] == pytest.approx(count, abs=4.5 * errors[each] + 0.02)
@@ -57,12 +57,12 @@ def test_large_samples_approach_the_naive_census(painting, size, kind):
 @pytest.mark.parametrize("kind,fraction", [("esu", 0.1), ("edge", 1)])
 @pytest.mark.parametrize("non_induced", [False, True])
 def test_intervals_cover_the_truth(kind, fraction, non_induced):
-    painting = hubbed(300, 25, 900, edge_colours=2)
-    network, design = painting.network(), calibrate(painting.network().csr, 4)
-    exact = counted(Coloured(4, True, palette=painting.palette, non_induced=non_induced), network)
+    graph = hubbed(300, 25, 900, edge_colours=2)
+    network, design = graph.network(), calibrate(graph.network().csr, 4)
+    exact = counted(Coloured(4, True, palette=graph.palette, non_induced=non_induced), network)
     common, scores = exact.sort("count", "motif", "labels").tail(20), []
     for seed in range(20):
-        found = counted(sampler(kind, painting, 4, seed, fraction, design, non_induced=non_induced), network)
+        found = counted(sampler(kind, graph, 4, seed, fraction, design, non_induced=non_induced), network)
         both = common.join(found, on=["motif", "labels"])
         scores += ((both["count_right"] - both["count"].cast(float)) / both["count_se"]).to_list()
     assert len(scores) == 400
@@ -71,23 +71,23 @@ def test_intervals_cover_the_truth(kind, fraction, non_induced):
 
 
 def test_a_hub_does_not_wreck_the_variance():
-    painting = hubbed(20_000, 3000, 20_000)
-    network = painting.network()
+    graph = hubbed(20_000, 3000, 20_000)
+    network = graph.network()
     for size, fraction in [(3, 0.01), (4, 1e-4), (6, 1e-9)]:
-        found = counted(sampler("esu", painting, size, 0, fraction), network).sort("count").row(-1, named=True)
+        found = counted(sampler("esu", graph, size, 0, fraction), network).sort("count").row(-1, named=True)
         assert found["count_se"] < 0.08 * found["count"]
         assert found["count"] == pytest.approx(np.prod([(2999 - i) / (i + 1) for i in range(size - 1)]), rel=0.2)
 
 
 def test_replicas_get_samples_of_their_own():
-    painting = hubbed(300, 25, 900)
-    counter = sampler("esu", painting, 4, 0, 0.2)
-    totals = [counted(counter, painting.network(), replica=number)["count"].sum() for number in (-1, 0, 1)]
+    graph = hubbed(300, 25, 900)
+    counter = sampler("esu", graph, 4, 0, 0.2)
+    totals = [counted(counter, graph.network(), replica=number)["count"].sum() for number in (-1, 0, 1)]
     assert len(set(totals)) == 3
     assert totals == pytest.approx([totals[0]] * 3, rel=0.15)
 
 
-@given(paintings(most=9), st.integers(2, 5))
-def test_the_survey_finds_the_number_of_subgraphs(painting, size):
-    expected = len(naive.occurrences(painting.arcs, size))
-    assert survey(painting.network().csr, size).subgraphs == pytest.approx(expected, rel=0.5)
+@given(coloured_graphs(most=9), st.integers(2, 5))
+def test_the_survey_finds_the_number_of_subgraphs(graph, size):
+    expected = len(naive.occurrences(graph.arcs, size))
+    assert survey(graph.network().csr, size).subgraphs == pytest.approx(expected, rel=0.5)

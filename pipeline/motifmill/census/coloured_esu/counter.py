@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from motifmill.census.coloured_esu.chances import Odds, certainty
-from motifmill.census.coloured_esu.paint import Paint, paint_of
+from motifmill.census.coloured_esu.colours import Colours, colours_of
 from motifmill.census.coloured_esu.patterns import Patterns
 from motifmill.census.coloured_esu.survey import Survey
-from motifmill.census.coloured_esu.walk import Walk
+from motifmill.census.coloured_esu.walk import ColouredWalk
 from motifmill.census.counter import Counter, Tally
 from motifmill.graph.csr import Csr, Part, whole
 from motifmill.graph.network import Network
@@ -24,27 +24,27 @@ _PER_CELL, _PER_LABEL = 3e-8, 3e-8  # seconds; the latter for each place in a pa
 _MOST_KEPT = 1_500_000  # states in a trie that the next part inherits
 
 
-class Painted(NamedTuple):
+class Prepared(NamedTuple):
     graph: Csr
-    paint: Paint
+    colours: Colours
     odds: Odds
     idle: list[Patterns]  # a thread borrows one, so that later parts need not label the same patterns again
 
 
 @dataclass(frozen=True)
-class PaintedCounter(Counter):
+class ColourCounter(Counter):
     """Its tallies are by class, with the keys of patterns/colourings.py."""
 
     palette: Palette = field(default=Palette(), kw_only=True, repr=False)
     non_induced: bool = field(default=False, kw_only=True)
 
-    def bind(self, network: Network, replica: int) -> Painted:
-        return Painted(network.csr, paint_of(network), self.odds(network.csr, replica), [])
+    def bind(self, network: Network, replica: int) -> Prepared:
+        return Prepared(network.csr, colours_of(network), self.odds(network.csr, replica), [])
 
     def odds(self, graph: Csr, replica: int) -> Odds:
         return certainty()
 
-    def prepare(self, graph: Csr) -> Painted:
+    def prepare(self, graph: Csr) -> Prepared:
         return self.bind(Network(graph, self.directed), 0)
 
     def count_whole(self, replicas: Iterable[tuple[int, Network]]) -> Iterator[Tally]:
@@ -52,20 +52,20 @@ class PaintedCounter(Counter):
         for number, network in replicas:
             yield self.count(self.bind(network, number)._replace(idle=idle), whole(network.csr))
 
-    def count(self, prepared: Painted, part: Part) -> Tally:
+    def count(self, prepared: Prepared, part: Part) -> Tally:
         try:
             patterns = prepared.idle.pop()
         except IndexError:
             patterns = None
-        if patterns is None or not patterns.serves(prepared.paint):
-            patterns = Patterns(self.size, self.palette, prepared.paint)
+        if patterns is None or not patterns.serves(prepared.colours):
+            patterns = Patterns(self.size, self.palette, prepared.colours)
         tally = self.tally(prepared, patterns, part)
         if patterns.trie.states.size[0] < _MOST_KEPT:
             prepared.idle.append(patterns)
         return tally
 
     @abstractmethod
-    def tally(self, prepared: Painted, patterns: Patterns, part: Part) -> Tally: ...
+    def tally(self, prepared: Prepared, patterns: Patterns, part: Part) -> Tally: ...
 
     def memory(self, nodes: int, pairs: int, threads: int) -> int:
         return 80 * pairs + 12 * nodes + threads * ((56 + 16 * self.size) * nodes + 100_000_000)
@@ -89,10 +89,10 @@ class PaintedCounter(Counter):
         return census.join(names, on="key").select("replica", "motif", "count", "^count_se$", "^labels$")
 
 
-def walked(prepared: Painted, patterns: Patterns, part: Part) -> list[tuple[int, int, int]]:
+def walked(prepared: Prepared, patterns: Patterns, part: Part) -> list[tuple[int, int, int]]:
     """Each class's key, batch and count."""
     while True:
-        walk = Walk(prepared.graph, prepared.paint, patterns, part, prepared.odds)
+        walk = ColouredWalk(prepared.graph, prepared.colours, patterns, part, prepared.odds)
         while walk.advance():
             if walk.done:
                 return patterns.take_totals()

@@ -9,10 +9,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from motifmill.census.coloured_esu.counter import Painted, PaintedCounter
+from motifmill.census.coloured_esu.counter import ColourCounter, Prepared
 from motifmill.census.coloured_esu.patterns import Patterns
 from motifmill.census.coloured_esu.survey import survey
-from motifmill.census.coloured_esu.walk import Walk
+from motifmill.census.coloured_esu.walk import ColouredWalk
 from motifmill.census.counter import Tally
 from motifmill.graph.csr import Csr, Part, entry_of, whole
 from motifmill.kernels.jit import Array, i64, kernel, step
@@ -22,7 +22,7 @@ _PER_SUBGRAPH, _PER_ENTRY, _PER_ROOT = 5e-8, 1e-8, 1e-7  # seconds
 
 
 @dataclass(frozen=True)
-class Disjoint(PaintedCounter):
+class Disjoint(ColourCounter):
     by_edge: bool
 
     divisible: ClassVar[bool] = False
@@ -33,13 +33,13 @@ class Disjoint(PaintedCounter):
         costs[:1] = walking + _PER_SUBGRAPH * found.subgraphs
         return costs
 
-    def tally(self, prepared: Painted, patterns: Patterns, part: Part) -> Tally:
+    def tally(self, prepared: Prepared, patterns: Patterns, part: Part) -> Tally:
         """Each choice rests on all before it, so the first part does everything."""
         if part.first or part.share or not part.stop:
             return {}
-        graph, paint, odds, _ = prepared
+        graph, colours, odds, _ = prepared
         while True:
-            walk = Walk(graph, paint, patterns, whole(graph), odds, listing=True)
+            walk = ColouredWalk(graph, colours, patterns, whole(graph), odds, listing=True)
             taken, kept = new_table(12), []
             while walk.advance():
                 classes, done = patterns.classes(walk.listed[:, -1]), 0

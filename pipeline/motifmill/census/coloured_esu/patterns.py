@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.census.coloured_esu.paint import Paint
+from motifmill.census.coloured_esu.colours import Colours
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array, i64, kernel, step, u64
 from motifmill.kernels.sums import CARRIED, add_under
@@ -69,9 +69,9 @@ def has_room(trie: Trie) -> bool:
 class Patterns:
     """One thread's trie, with the class of each state that was asked about."""
 
-    def __init__(self, size: int, palette: Palette, paint: Paint) -> None:
-        self.size, self.palette, self.arcs, self.node_colours = size, palette, paint.arcs, paint.node_colours
-        self._start([max(12, paint.node_colours.bit_length() + 3), 14, 14, 12])
+    def __init__(self, size: int, palette: Palette, colours: Colours) -> None:
+        self.size, self.palette, self.arcs, self.node_colours = size, palette, colours.arcs, colours.node_colours
+        self._start([max(12, colours.node_colours.bit_length() + 3), 14, 14, 12])
 
     def _start(self, bits: list[int]) -> None:
         self.trie = Trie(*map(new_table, bits))
@@ -80,8 +80,8 @@ class Patterns:
         self._numbers: dict[int, int] = {}
         self._class_of = np.zeros(0, np.int32)
 
-    def serves(self, paint: Paint) -> bool:
-        return self.node_colours == paint.node_colours and np.array_equal(self.arcs, paint.arcs)
+    def serves(self, colours: Colours) -> bool:
+        return self.node_colours == colours.node_colours and np.array_equal(self.arcs, colours.arcs)
 
     def make_room(self) -> bool:
         """False if a table overflowed. Then all is forgotten, and the walk must start again."""
@@ -98,7 +98,7 @@ class Patterns:
         new = np.unique(states[self._class_of[states] < 0]).astype(np.int64)
         for some in np.split(new, range(_LABELLED_AT_ONCE, len(new), _LABELLED_AT_ONCE)):
             check_interrupt()
-            keys = class_keys(_spell(self.trie, self.arcs, some, self.size), self.palette)
+            keys = class_keys(_matrices(self.trie, self.arcs, some, self.size), self.palette)
             for key in keys:
                 if key not in self._numbers:
                     self._numbers[key] = len(self.keys)
@@ -131,7 +131,7 @@ def _number_colours(trie: Trie, colours: int) -> None:
 
 
 @kernel
-def _spell(trie: Trie, arcs: Array, states: Array, size: int) -> Array:
+def _matrices(trie: Trie, arcs: Array, states: Array, size: int) -> Array:
     patterns = np.zeros((len(states), size, size), np.uint32)
     for p in range(len(states)):
         state = states[p]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.census.coloured_esu.chances import Odds, weight_of
-from motifmill.census.coloured_esu.paint import Paint
+from motifmill.census.coloured_esu.colours import Colours
 from motifmill.census.coloured_esu.patterns import Trie, add, grown, linked
 from motifmill.graph.csr import Csr, degree, entries
 from motifmill.kernels.jit import Array, i64, lowest_bit, popcount, routine, step, u64
@@ -25,7 +25,7 @@ class Tail(NamedTuple):
     older: Array  # int64 [candidates]: the one before it
 
 
-class Stem(NamedTuple):
+class Subgraph(NamedTuple):
     """The subgraph to complete."""
 
     root: int
@@ -38,7 +38,9 @@ def new_tail(nodes: int, trie: Trie) -> Tail:
 
 
 @routine
-def count_all(graph: Csr, paint: Paint, trie: Trie, tail: Tail, words: Array, candidates: Array, stem: Stem) -> int:
+def count_all(
+    graph: Csr, colours: Colours, trie: Trie, tail: Tail, words: Array, candidates: Array, subgraph: Subgraph
+) -> int:
     """Takes the candidates slot by slot, so that each slot is settled once. Returns the work done."""
     slots = _assign_slots(tail, words, candidates)
     work = slots * slots
@@ -47,8 +49,8 @@ def count_all(graph: Csr, paint: Paint, trie: Trie, tail: Tail, words: Array, ca
         while at:
             v = i64(candidates[at - 1])
             words[v], at = -words[v], tail.older[at - 1]
-            work += _scan(graph, paint, trie, words, v, stem.root)
-        _settle(trie, tail, stem, a, tail.size[a], a, slots, 1, u64(1))
+            work += _scan(graph, colours, trie, words, v, subgraph.root)
+        _settle(trie, tail, subgraph, a, tail.size[a], a, slots, 1, u64(1))
     _release(tail, words, candidates, slots)
     return work
 
@@ -56,12 +58,12 @@ def count_all(graph: Csr, paint: Paint, trie: Trie, tail: Tail, words: Array, ca
 @routine
 def count_chosen(
     graph: Csr,
-    paint: Paint,
+    colours: Colours,
     trie: Trie,
     tail: Tail,
     words: Array,
     candidates: Array,
-    stem: Stem,
+    subgraph: Subgraph,
     odds: Odds,
     chances: Array,
     masks: Array,
@@ -71,9 +73,9 @@ def count_chosen(
         v = i64(candidates[i])
         a, words[v] = i64(tail.slot_of[words[v]]) - 1, -words[v]
         if masks[i]:
-            work += _scan(graph, paint, trie, words, v, stem.root) + 8 * slots
+            work += _scan(graph, colours, trie, words, v, subgraph.root) + 8 * slots
             weight = weight_of(odds, chances[i]) * (1 if odds.batched else popcount(masks[i]))
-            _settle(trie, tail, stem, a, 1, 0, slots, weight, masks[i] if odds.batched else u64(1))
+            _settle(trie, tail, subgraph, a, 1, 0, slots, weight, masks[i] if odds.batched else u64(1))
         else:
             tail.size[a] -= 1
     _release(tail, words, candidates, slots)
@@ -104,29 +106,29 @@ def _release(tail: Tail, words: Array, candidates: Array, slots: int) -> None:
 
 
 @step
-def _scan(graph: Csr, paint: Paint, trie: Trie, words: Array, v: int, root: int) -> int:
+def _scan(graph: Csr, colours: Colours, trie: Trie, words: Array, v: int, root: int) -> int:
     for e in entries(graph, v):
         x = graph.neighbour[u64(e)]
         # Closed nodes are counted under the word 0, which is faster than a branch.
         word = max(i64(words[x]), 0) * (x > root)
-        trie.bag.cells[locate(trie.bag, word << 32 | i64(paint.kind[u64(e)]))] += u64(1)
+        trie.bag.cells[locate(trie.bag, word << 32 | i64(colours.kind[u64(e)]))] += u64(1)
     return degree(graph, v)
 
 
 @routine
 def _settle(
-    trie: Trie, tail: Tail, stem: Stem, a: int, taken: int, first: int, slots: int, weight: int, batches: int
+    trie: Trie, tail: Tail, subgraph: Subgraph, a: int, taken: int, first: int, slots: int, weight: int, batches: int
 ) -> None:
     """Adds the subgraphs that some candidates of slot a, just scanned, make with one more open node."""
-    state = grown(trie, stem.state, tail.word[a])
+    state = grown(trie, subgraph.state, tail.word[a])
     tail.size[a] -= taken
     while trie.bag.size[0]:
         cell, count = take(trie.bag)
         word = cell >> 32
         if word:
-            if tail.slot_of[word] and stem.nodes:  # a lone root has the word of an outer node
+            if tail.slot_of[word] and subgraph.nodes:  # a lone root has the word of an outer node
                 tail.links[tail.slot_of[word] - 1] += i64(count)
-            _add(trie, state, linked(trie, word, stem.nodes, cell & 0xFFFFFFFF), i64(count), weight, batches)
+            _add(trie, state, linked(trie, word, subgraph.nodes, cell & 0xFFFFFFFF), i64(count), weight, batches)
     for b in range(first, slots):
         apart = taken * tail.size[b] + (a == b) * (taken * (taken - 1) >> 1) - tail.links[b]
         tail.links[b] = 0

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.census.coloured_esu.chances import Odds, guess, select
-from motifmill.census.coloured_esu.paint import Paint
+from motifmill.census.coloured_esu.colours import Colours
 from motifmill.census.coloured_esu.patterns import EMPTY, Patterns, Trie, grown, has_room, linked, unlinked
-from motifmill.census.coloured_esu.tail import Stem, Tail, count_all, count_chosen, new_tail
+from motifmill.census.coloured_esu.tail import Subgraph, Tail, count_all, count_chosen, new_tail
 from motifmill.graph.csr import Csr, Part, degree
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array, i64, kernel, routine, step, u64
@@ -34,15 +34,15 @@ class Cursor(NamedTuple):
     listed: Array  # uint32 [rows, size + 1], if listing: a subgraph's nodes, and its pattern
 
 
-class Walk:
+class ColouredWalk:
     """Walks a part from its last root to its first. Listing meets the subgraphs of the least busy nodes first."""
 
-    def __init__(self, graph: Csr, paint: Paint, patterns: Patterns, part: Part, odds: Odds, listing: bool = False):
-        self._given, self._patterns, self._odds = (graph, paint, part), patterns, odds
+    def __init__(self, graph: Csr, colours: Colours, patterns: Patterns, part: Part, odds: Odds, listing: bool = False):
+        self._given, self._patterns, self._odds = (graph, colours, part), patterns, odds
         n, size = len(graph.split), patterns.size
         drawn = n if odds.least else 0
         self._cursor = Cursor(
-            (paint.node + 1).astype(np.int32),
+            (colours.node + 1).astype(np.int32),
             np.empty(n, np.uint32),
             np.zeros((size - 1 + listing, 5), np.int64),
             np.array([part.stop - 1, -1, 0, 0]),
@@ -69,7 +69,7 @@ class Walk:
 
 
 @kernel
-def _advance(graph: Csr, paint: Paint, part: Part, trie: Trie, tail: Tail, cursor: Cursor, odds: Odds) -> bool:
+def _advance(graph: Csr, colours: Colours, part: Part, trie: Trie, tail: Tail, cursor: Cursor, odds: Odds) -> bool:
     words, extension, stack, position, chances, masks, listed = cursor
     root, level, dealt, rows = position[_ROOT], position[_LEVEL], position[_DEALT], position[_ROWS]
     depth, work, sampling = len(stack) - 1, 0, odds.least > 0
@@ -88,20 +88,22 @@ def _advance(graph: Csr, paint: Paint, part: Part, trie: Trie, tail: Tail, curso
                 dealt += 1
                 if dealt % part.shares != part.share:
                     continue
-            stop = _attach(graph, paint, trie, cursor, root, v, level, stop)
+            stop = _attach(graph, colours, trie, cursor, root, v, level, stop)
             state, level = grown(trie, stack[level, _STATE], word), level + 1
             _enter(graph, cursor, odds, root, level, at + 1, stop, state, stack[level - 1, _STREAM])
             work += 4 * degree(graph, v) + 4 * sampling * (stop - at)
             continue
         if level == depth and (depth > 0 or part.share == 0):
-            candidates, stem = extension[first:stop], Stem(root, level, stack[level, _STATE])
+            candidates, subgraph = extension[first:stop], Subgraph(root, level, stack[level, _STATE])
             if len(listed):
-                rows = _list(trie, cursor, candidates, stem, rows)
+                rows = _list(trie, cursor, candidates, subgraph, rows)
             elif sampling:
                 chosen = chances[level, first:stop], masks[level, first:stop]
-                work += count_chosen(graph, paint, trie, tail, words, candidates, stem, odds, chosen[0], chosen[1])
+                work += count_chosen(
+                    graph, colours, trie, tail, words, candidates, subgraph, odds, chosen[0], chosen[1]
+                )
             else:
-                work += count_all(graph, paint, trie, tail, words, candidates, stem)
+                work += count_all(graph, colours, trie, tail, words, candidates, subgraph)
         for i in range(first, at):
             words[extension[i]] = -words[extension[i]]
         level, work = level - 1, work + 64
@@ -133,7 +135,7 @@ def _enter(
 
 
 @step
-def _attach(graph: Csr, paint: Paint, trie: Trie, cursor: Cursor, root: int, v: int, level: int, stop: int) -> int:
+def _attach(graph: Csr, colours: Colours, trie: Trie, cursor: Cursor, root: int, v: int, level: int, stop: int) -> int:
     """Links v's open neighbours to the subgraph, makes candidates of the new ones, and returns where those end."""
     for i in range(degree(graph, v)):
         # Counting is quickest if hubs are taken, and so closed, first.
@@ -141,8 +143,8 @@ def _attach(graph: Csr, paint: Paint, trie: Trie, cursor: Cursor, root: int, v: 
         x = graph.neighbour[u64(e)]
         word = i64(cursor.words[x])
         if x > root and word > 0:
-            cursor.words[x] = linked(trie, word, level, i64(paint.kind[u64(e)]))
-            if word <= paint.node_colours:
+            cursor.words[x] = linked(trie, word, level, i64(colours.kind[u64(e)]))
+            if word <= colours.node_colours:
                 cursor.extension[stop] = x
                 stop += 1
     return stop
@@ -156,11 +158,11 @@ def _detach(graph: Csr, trie: Trie, words: Array, root: int, v: int) -> None:
 
 
 @step
-def _list(trie: Trie, cursor: Cursor, candidates: Array, stem: Stem, rows: int) -> int:
+def _list(trie: Trie, cursor: Cursor, candidates: Array, subgraph: Subgraph, rows: int) -> int:
     for v in candidates:
-        for level in range(stem.nodes):
+        for level in range(subgraph.nodes):
             cursor.listed[rows, level] = cursor.extension[cursor.stack[level + 1, _FIRST] - 1]
-        cursor.listed[rows, stem.nodes] = v
-        cursor.listed[rows, stem.nodes + 1] = grown(trie, stem.state, i64(cursor.words[v]))
+        cursor.listed[rows, subgraph.nodes] = v
+        cursor.listed[rows, subgraph.nodes + 1] = grown(trie, subgraph.state, i64(cursor.words[v]))
         rows += 1
     return rows

@@ -8,7 +8,7 @@ import numpy as np
 from motifmill.census.counter import Counter, Tally
 from motifmill.census.esu.forms import Forms, new_forms, with_room
 from motifmill.census.esu.probe import forecast
-from motifmill.census.esu.terms import new_colours, settle
+from motifmill.census.esu.terms import new_attachments, settle
 from motifmill.census.esu.triangles import Triangles, list_triangles
 from motifmill.census.esu.walk import COUNTED, advance, start_walk
 from motifmill.graph.csr import MUTUAL, Csr, Part
@@ -22,7 +22,7 @@ _FEWEST_TERM_BITS, _MOST_TERM_BITS = 14, 22
 
 class _Tables(NamedTuple):
     forms: Forms
-    colours: Table
+    attachments: Table
     terms: Table
 
 
@@ -41,13 +41,15 @@ class Esu(Counter):
         if self.size < COUNTED:
             return _links(prepared[0], part)
         # The forms hold no counts between parts, and save the next replica from labelling them again.
-        tables = vars(self).pop("_tables", None) or _Tables(new_forms(), new_colours(), new_table(_FEWEST_TERM_BITS))
+        tables = vars(self).pop("_tables", None) or _Tables(
+            new_forms(), new_attachments(), new_table(_FEWEST_TERM_BITS)
+        )
         while True:
             tables = self._walk(*prepared, part, tables)
             if not tables.terms.size[1]:
                 break
             # One subgraph alone had more terms than the table could take.
-            tables = _Tables(new_forms(), new_colours(), new_table(bits_of(tables.terms) + 3))
+            tables = _Tables(new_forms(), new_attachments(), new_table(bits_of(tables.terms) + 3))
         tally = _collect(tables.forms, self.size)
         vars(self)["_tables"] = tables
         return tally
@@ -56,21 +58,21 @@ class Esu(Counter):
         return {name: value for name, value in vars(self).items() if name != "_tables"}
 
     def _walk(self, graph: Csr, triangles: Triangles, part: Part, tables: _Tables) -> _Tables:
-        forms, colours, terms = tables
+        forms, attachments, terms = tables
         walk, done = start_walk(graph, self.size, part), False
         while not done:
             check_interrupt()
-            done = advance(graph, triangles, part, walk, forms, colours, terms)
+            done = advance(graph, triangles, part, walk, forms, attachments, terms)
             if terms.size[1]:
                 break
             forms = with_room(forms)
             if not done and _crowded(terms) and bits_of(terms) < _MOST_TERM_BITS:
                 terms = doubled(terms)
-            elif done or _crowded(terms) or _crowded(colours):
-                while not settle(terms, colours, forms, self.size - COUNTED):
+            elif done or _crowded(terms) or _crowded(attachments):
+                while not settle(terms, attachments, forms, self.size - COUNTED):
                     forms = with_room(forms)
                 forms = with_room(forms)
-        return _Tables(forms, colours, terms)
+        return _Tables(forms, attachments, terms)
 
 
 _crowded = crowded.py_func  # type: ignore[attr-defined]

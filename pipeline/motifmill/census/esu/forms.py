@@ -2,8 +2,8 @@
 
 A word says how a node attaches to a pattern: two bits for its link from each of the pattern's nodes.
 A move (form, word) is worked out once, so labelling costs follow the classes and not the subgraphs, as
-in FSM. Forms come from colour refinement, which nearly always gives a class just one; when it gives
-more, their motif ids merge them in the reduce.
+in FSM. Forms come from Weisfeiler–Leman refinement, which nearly always gives a class just one; when it
+gives more, their motif ids merge them in the reduce.
 """
 
 from typing import NamedTuple
@@ -104,19 +104,19 @@ def move_of(forms: Forms, form: int, size: int, word: int) -> int:
 
 @routine
 def _work_out(forms: Forms, form: int, size: int, word: int) -> tuple[int, int]:
-    rows, colour, normal = forms.scratch[0], forms.scratch[1], forms.scratch[3]
+    rows, signature, normal = forms.scratch[0], forms.scratch[1], forms.scratch[3]
     rows[size] = 0
     for i in range(size):
         link = word >> 2 * i & 3
         rows[i] = i64(forms.rows[form, i]) | link << 2 * size
         rows[size] |= reverse(link) << 2 * i
     size += 1
-    _tell_apart(rows, colour, forms.scratch[2], size)
+    _tell_apart(rows, signature, forms.scratch[2], size)
     places = 0
     for i in range(size):
         rank = 0
         for j in range(size):
-            rank += (colour[j] < colour[i]) | (colour[j] == colour[i]) & (j < i)
+            rank += (signature[j] < signature[i]) | (signature[j] == signature[i]) & (j < i)
         places |= rank << 4 * i
     for i in range(MAX_SIZE):
         normal[i] = 0
@@ -126,30 +126,30 @@ def _work_out(forms: Forms, form: int, size: int, word: int) -> tuple[int, int]:
 
 
 @step
-def _tell_apart(rows: Array, colour: Array, spare: Array, size: int) -> None:
-    """Refines colours by the neighbours' colours, and singles out one node of a tie whenever that stalls."""
+def _tell_apart(rows: Array, signature: Array, spare: Array, size: int) -> None:
+    """Refines signatures by those of the neighbours, and singles out one node of a tie whenever that stalls."""
     for i in range(size):
-        colour[i] = 1
+        signature[i] = 1
     before = 0
     for _ in range(3 * size):
         for i in range(size):
-            spare[i], row = colour[i], rows[i]
+            spare[i], row = signature[i], rows[i]
             while row:
                 at = lowest_bit(u64(row)) & ~1
-                spare[i] += _mix(colour[at >> 1] + (row >> at & 3))
+                spare[i] += _mix(signature[at >> 1] + (row >> at & 3))
                 row &= ~(3 << at)
         distinct, tied = 0, -1
         for i in range(size):
-            colour[i], repeats = _mix(spare[i]), False
+            signature[i], repeats = _mix(spare[i]), False
             for j in range(i):
-                repeats |= colour[j] == colour[i]
+                repeats |= signature[j] == signature[i]
             distinct += not repeats
-            if repeats and (tied < 0 or colour[i] < colour[tied]):
+            if repeats and (tied < 0 or signature[i] < signature[tied]):
                 tied = i
         if tied < 0:
             return
         if distinct == before:
-            colour[tied], distinct = _mix(colour[tied]), distinct + 1
+            signature[tied], distinct = _mix(signature[tied]), distinct + 1
         before = distinct
 
 

@@ -2,7 +2,7 @@
 
 Below a subgraph, ESU would add every three open nodes that connect to it: candidates, or outer nodes
 reached through them. All that matters of a candidate is its word, so candidates with one word share a
-slot, and the triples are a census of three coloured nodes. It takes one scan of the candidates' lists:
+slot, and the triples are a census of three nodes, each known by its slot. It takes one scan of the candidates' lists:
 
 - any three candidates, from the sizes of the slots;
 - an edge and any further candidate, from each slot's edges;
@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.census.esu.forms import placed
-from motifmill.census.esu.terms import IGNORED, OUTSIDE, colour_of, term
+from motifmill.census.esu.terms import IGNORED, OUTSIDE, attachment_of, term
 from motifmill.census.esu.triangles import Triangles
 from motifmill.graph.csr import IN, MUTUAL, Csr, entries, reverse
 from motifmill.kernels.jit import Array, i64, routine, step, u64
@@ -46,11 +46,11 @@ class Bag(NamedTuple):
 
 class Tail(NamedTuple):
     slot_of: Array  # uint32 [words]
-    ranked: Array  # int64 [slots]: colour << 24 | word, ascending so that a term has one spelling
+    ranked: Array  # int64 [slots]: attachment << 24 | word, ascending so that a term has one spelling
     size: Array  # int64 [slots]
     newest: Array  # uint32 [slots]: the slot's last candidate, as its place in the extension + 1
     older: Array  # uint32 [n + 1]: the candidate before it
-    tag: Array  # int64 [cells]: colour * 4 + link
+    tag: Array  # int64 [cells]: attachment * 4 + link
     around: Bag  # one centre's neighbours
     edges: Bag  # one slot's edges
     onward: Array  # int64 [4 * cells]: paths from a cell through an outer node to another, by the second link
@@ -64,7 +64,7 @@ def new_tail(nodes: int, entry_count: int, size: int) -> Tail:
     around, edges = (Bag(np.zeros(4 * slots, np.int64), np.empty(4 * slots + 1, np.uint32)) for _ in range(2))
     around.counts[: 4 * OUTER] = 1  # closed neighbours never look new, so they are never listed
     tag = np.empty(4 * slots, np.int64)
-    tag[: 4 * _FIRST] = [4 * colour + link for colour in (IGNORED, OUTSIDE) for link in range(4)]
+    tag[: 4 * _FIRST] = [4 * attachment + link for attachment in (IGNORED, OUTSIDE) for link in range(4)]
     return Tail(
         slot_of=np.zeros(4**size, np.uint32),
         ranked=np.zeros(slots, np.int64),
@@ -82,14 +82,16 @@ def new_tail(nodes: int, entry_count: int, size: int) -> Tail:
 
 
 @routine
-def assign_slots(frontier: Frontier, tail: Tail, colours: Table, first: int, stop: int, form: int, places: int) -> int:
+def assign_slots(
+    frontier: Frontier, tail: Tail, attachments: Table, first: int, stop: int, form: int, places: int
+) -> int:
     """Groups the candidates first..stop by word, and returns the end of their slots."""
     slots = _FIRST
     for i in range(first, stop):
         word = i64(frontier.word[frontier.extension[i]])
         if tail.slot_of[word] == 0:
             tail.slot_of[word] = 1
-            rank, at = colour_of(colours, form, placed(word, places)) << 24 | word, slots
+            rank, at = attachment_of(attachments, form, placed(word, places)) << 24 | word, slots
             while tail.ranked[u64(at - 1)] > rank:
                 tail.ranked[u64(at)] = tail.ranked[u64(at - 1)]
                 at -= 1
@@ -114,14 +116,14 @@ def count_unlinked(tail: Tail, terms: Table, slots: int) -> None:
     for a in range(_FIRST, slots):
         for b in range(a, slots):
             na, nb = tail.size[a], tail.size[b] - (a == b)
-            pairs, colour = na * nb >> (a == b), tail.tag[4 * a] >> 2
+            pairs, attachment = na * nb >> (a == b), tail.tag[4 * a] >> 2
             # The third may share b's slot too. Dividing first keeps the factors within a word.
             ways, third = (3, nb - 1) if a == b else (2, nb - 1)
             if pairs and third > 0:
                 x, y = (pairs // ways, third) if pairs % ways == 0 else (pairs, third // ways)
-                add_under(terms, term(colour, tail.tag[4 * b], tail.tag[4 * b], 0), x, y)
+                add_under(terms, term(attachment, tail.tag[4 * b], tail.tag[4 * b], 0), x, y)
             for c in range(b + 1, slots if pairs else 0):
-                add_under(terms, term(colour, tail.tag[4 * b], tail.tag[4 * c], 0), pairs, tail.size[c])
+                add_under(terms, term(attachment, tail.tag[4 * b], tail.tag[4 * c], 0), pairs, tail.size[c])
 
 
 @routine
@@ -224,7 +226,7 @@ def count_triangles(
     work = 0
     for i in range(first, stop):
         u = i64(frontier.extension[i])
-        colour, frontier.slot[u] = tail.tag[4 * i64(frontier.slot[u])] >> 2, CLOSED
+        attachment, frontier.slot[u] = tail.tag[4 * i64(frontier.slot[u])] >> 2, CLOSED
         listed = triangles.start[graph.start[u + 1]] - triangles.start[graph.start[u]]
         work += listed
         if listed == 0:
@@ -235,5 +237,5 @@ def count_triangles(
             for t in range(u64(triangles.start[e]), u64(triangles.start[e + (slot != CLOSED)])):
                 links = i64(triangles.links[t])
                 third = tail.tag[4 * i64(frontier.slot[triangles.third[t]]) + (links & 3)]
-                terms.cells[locate(terms, term(colour, second, third, links >> 2))] += u64(1)
+                terms.cells[locate(terms, term(attachment, second, third, links >> 2))] += u64(1)
     return work

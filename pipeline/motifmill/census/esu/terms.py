@@ -1,7 +1,7 @@
 """Counts of the ways to add three nodes to a subgraph, and their conversion to counts of induced patterns.
 
-A term is three colours and the links required among them. A colour stands for a form and a word; OUTSIDE is
-that of a node with no link to the subgraph. A term's count allows further links, so inclusion and exclusion
+A term is three attachments and the links required among them. An attachment is a number for a form and a word;
+OUTSIDE is that of a node with no link to the subgraph. A term's count allows further links, so inclusion and exclusion
 over its links give the induced counts. That is linear, and waits until many subgraphs have added to a term.
 """
 
@@ -10,56 +10,56 @@ from motifmill.kernels.jit import i64, kernel, popcount, step, u64
 from motifmill.kernels.sums import CARRIED
 from motifmill.kernels.table import Table, locate, new_table, take
 
-COLOUR_BITS = 19  # twice the words that nine nodes allow
+ATTACHMENT_BITS = 19  # twice the words that nine nodes allow
 OUTSIDE, IGNORED = 0, 1
-_COLOUR = (1 << COLOUR_BITS) - 1
+_ATTACHMENT = (1 << ATTACHMENT_BITS) - 1
 _IN_ORDER = 0xBA9876543210
 
 
-def new_colours() -> Table:
-    """A colour is the number of its cell in this table."""
-    colours = new_table(COLOUR_BITS)
-    colours.cells[[2 * OUTSIDE, 2 * IGNORED]] = 1 << 63
-    return colours
+def new_attachments() -> Table:
+    """An attachment is the number of its cell in this table."""
+    attachments = new_table(ATTACHMENT_BITS)
+    attachments.cells[[2 * OUTSIDE, 2 * IGNORED]] = 1 << 63
+    return attachments
 
 
 @step
-def colour_of(colours: Table, form: int, word: int) -> int:
-    return i64(locate(colours, (form + 1) << 24 | word)) >> 1
+def attachment_of(attachments: Table, form: int, word: int) -> int:
+    return i64(locate(attachments, (form + 1) << 24 | word)) >> 1
 
 
 @step
 def term(first: int, second: int, third: int, link: int) -> int:
-    """`first` is a colour, the next two are each a colour * 4 + its link from the first, and `link` joins those."""
+    """Three attachments, the last two as 4 * attachment + the link from the first. `link` joins those two."""
     return first << 44 | second << 23 | third << 2 | link
 
 
 @kernel
-def settle(terms: Table, colours: Table, forms: Forms, size: int) -> bool:
+def settle(terms: Table, attachments: Table, forms: Forms, size: int) -> bool:
     """Moves the terms of subgraphs of `size` nodes into the forms' totals. False: call again with more room."""
     while terms.size[0]:
         if not has_room(forms):
             return False
         key, count = take(terms)
-        _settle_term(colours, forms, size, key, count)
-    while colours.size[0]:
-        take(colours)
+        _settle_term(attachments, forms, size, key, count)
+    while attachments.size[0]:
+        take(attachments)
     return True
 
 
 @step
-def _settle_term(colours: Table, forms: Forms, size: int, key: int, count: int) -> None:
-    a, b, c = key >> 44 & _COLOUR, key >> 25 & _COLOUR, key >> 4 & _COLOUR
+def _settle_term(attachments: Table, forms: Forms, size: int, key: int, count: int) -> None:
+    a, b, c = key >> 44 & _ATTACHMENT, key >> 25 & _ATTACHMENT, key >> 4 & _ATTACHMENT
     if c == IGNORED or count == 0:
         return
     ab, ac, bc = key >> 23 & 3, key >> 2 & 3, key & 3
-    form = (i64(colours.cells[2 * max(a, b, c)]) >> 24) - 1
-    form_a, places_a = extend(forms, form, _IN_ORDER, size, _word(colours, a))
+    form = (i64(attachments.cells[2 * max(a, b, c)]) >> 24) - 1
+    form_a, places_a = extend(forms, form, _IN_ORDER, size, _word(attachments, a))
     links = (ab != 0) | (ac != 0) << 1 | (bc != 0) << 2
     for keeps_ab in range(1 + (links & 1)):
-        word = _word(colours, b) | keeps_ab * ab << 2 * size
+        word = _word(attachments, b) | keeps_ab * ab << 2 * size
         form_b, places_b = extend(forms, form_a, places_a, size + 1, word)
-        rest = placed(_word(colours, c), places_b)
+        rest = placed(_word(attachments, c), places_b)
         from_a, from_b = placed(ac << 2 * size, places_b), placed(bc << 2 * size + 2, places_b)
         for kept in range(keeps_ab, 8, 2):
             if kept & ~links == 0 and _connected(a, b, c, kept):
@@ -77,8 +77,8 @@ def _add_total(forms: Forms, form: int, count: int, upper: bool, negative: int) 
 
 
 @step
-def _word(colours: Table, colour: int) -> int:
-    return i64(colours.cells[2 * colour]) & 0xFFFFFF
+def _word(attachments: Table, attachment: int) -> int:
+    return i64(attachments.cells[2 * attachment]) & 0xFFFFFF
 
 
 @step

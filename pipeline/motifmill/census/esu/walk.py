@@ -35,20 +35,20 @@ _FIRST, _NEXT, _STOP, _FORM, _PLACES = range(5)
 _ROOT, _LEVEL, _DEALT = range(3)
 
 
-class Walk(NamedTuple):
+class EsuWalk(NamedTuple):
     frontier: Frontier
     tail: Tail
     stack: Array  # int64 [level, 5]: the level's range of candidates, the next to take, and the subgraph's form
     position: Array  # int64 [3]: the root, the level (-1 between roots), and the subgraphs dealt
 
 
-def start_walk(graph: Csr, size: int, part: Part) -> Walk:
+def start_walk(graph: Csr, size: int, part: Part) -> EsuWalk:
     n, depth = len(graph.split), size - COUNTED
     slot = np.full(n, OUTER, np.uint32)
     slot[: part.first] = CLOSED
     frontier = Frontier(np.zeros(n, np.uint32), slot, _open_links(graph, part.first), np.empty(n, np.uint32))
     stack = np.zeros((depth + 1, 5), np.int64)
-    return Walk(frontier, new_tail(n, len(graph.link), depth), stack, np.array([part.first, -1, 0]))
+    return EsuWalk(frontier, new_tail(n, len(graph.link), depth), stack, np.array([part.first, -1, 0]))
 
 
 @kernel
@@ -62,13 +62,13 @@ def _open_links(graph: Csr, first: int) -> Array:
 
 @kernel
 def advance(
-    graph: Csr, triangles: Triangles, part: Part, walk: Walk, forms: Forms, colours: Table, terms: Table
+    graph: Csr, triangles: Triangles, part: Part, walk: EsuWalk, forms: Forms, attachments: Table, terms: Table
 ) -> bool:
     """Walks until the part is done (True), a table needs attention, or the budget is spent."""
     frontier, tail, stack, position = walk
     depth, work = len(stack) - 1, 0
     root, level, dealt = position[_ROOT], position[_LEVEL], position[_DEALT]
-    while root < part.stop and work < _BUDGET and has_room(forms) and not crowded(terms) and not crowded(colours):
+    while root < part.stop and work < _BUDGET and has_room(forms) and not crowded(terms) and not crowded(attachments):
         if level < 0:
             level, frontier.slot[root], frontier.extension[0] = 0, CLOSED, root
             _set_level(stack, 0, 0, 1, EMPTY, 0)
@@ -88,7 +88,7 @@ def advance(
             level += 1
             continue
         if level == depth and (depth > 0 or dealt % part.shares == part.share):
-            slots = assign_slots(frontier, tail, colours, first, stop, stack[level, _FORM], stack[level, _PLACES])
+            slots = assign_slots(frontier, tail, attachments, first, stop, stack[level, _FORM], stack[level, _PLACES])
             count_unlinked(tail, terms, slots)
             reached, visits = count_at_candidates(graph, frontier, tail, terms, slots)
             count_at_outer_nodes(frontier, tail, terms, slots, reached)

@@ -14,7 +14,7 @@ from motifmill.census.formulas.pentad_bicliques import sum_bicliques
 from motifmill.census.formulas.pentad_cliques import sum_cliques
 from motifmill.census.formulas.pentad_cycles import sum_cycles
 from motifmill.census.formulas.pentad_terms import column, terms
-from motifmill.census.formulas.ranking import own_roots, ranked
+from motifmill.census.formulas.ranking import ordered, own_roots
 from motifmill.census.formulas.support import Supported, supported
 from motifmill.census.formulas.work import Rates, seconds
 from motifmill.graph.csr import Csr, Part, degree, entries, lower
@@ -29,7 +29,7 @@ RATES = Rates(entry=40.0, down=3.0, up=24.0, across=8.0, triangle=8.0, tetrahedr
 @dataclass(frozen=True)
 class Pentads(Counter):
     def prepare(self, graph: Csr) -> Supported:
-        return supported(ranked(graph))
+        return supported(ordered(graph))
 
     def costs(self, graph: Csr) -> Array:
         return seconds(graph, RATES)

@@ -13,18 +13,18 @@ from motifmill.kernels.jit import i64, kernel, step
 from motifmill.kernels.search import first_above
 
 
-class Ranked(NamedTuple):
+class Ordered(NamedTuple):
     graph: Csr
     most_lower: int  # the longest list of lower neighbours
     most_entries: int  # the largest degree
 
 
-def ranked(graph: Csr) -> Ranked:
+def ordered(graph: Csr) -> Ordered:
     most_lower, most_entries, area = _extents(graph)
     if area > 2 * len(graph.link):
         graph = renumbered(graph, ranks(graph))
         most_lower, most_entries, _ = _extents(graph)
-    return Ranked(graph, most_lower, most_entries)
+    return Ordered(graph, most_lower, most_entries)
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from motifmill.census.formulas.ranking import Ranked
+from motifmill.census.formulas.ranking import Ordered
 from motifmill.graph.csr import Csr
 from motifmill.graph.triangles import supports
 from motifmill.kernels.jit import Array
@@ -17,6 +17,6 @@ class Supported(NamedTuple):
     triangles: Array  # uint32 [n]: the triangles at a node, which are fewer than the pairs
 
 
-def supported(ranked: Ranked) -> Supported:
-    support, triangles = supports(ranked.graph)
-    return Supported(*ranked, int(triangles.max(initial=0)), support, triangles)
+def supported(ordered: Ordered) -> Supported:
+    support, triangles = supports(ordered.graph)
+    return Supported(*ordered, int(triangles.max(initial=0)), support, triangles)

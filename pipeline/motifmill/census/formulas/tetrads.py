@@ -16,7 +16,7 @@ import numpy as np
 
 from motifmill.census.counter import Counter, Tally
 from motifmill.census.formulas.inversion import Inversion, derive, plain
-from motifmill.census.formulas.ranking import Ranked, last_below, lower_degree, own_nodes, own_roots, ranked
+from motifmill.census.formulas.ranking import Ordered, last_below, lower_degree, ordered, own_nodes, own_roots
 from motifmill.census.formulas.work import Rates, seconds
 from motifmill.graph.csr import Csr, Part, degree, lower, upper
 from motifmill.graph.scans import clear, marked, number, read_ahead
@@ -31,13 +31,13 @@ RATES = Rates(entry=18.0, down=0.8, up=0.8, triangle=2.2, tetrahedron_word=0.02)
 
 @dataclass(frozen=True)
 class Tetrads(Counter):
-    def prepare(self, graph: Csr) -> Ranked:
-        return ranked(graph)
+    def prepare(self, graph: Csr) -> Ordered:
+        return ordered(graph)
 
     def costs(self, graph: Csr) -> Array:
         return seconds(graph, RATES)
 
-    def count(self, prepared: Ranked, part: Part) -> Tally:
+    def count(self, prepared: Ordered, part: Part) -> Tally:
         sums = empty_sums(TRIANGLE + 1)
         (place, level), width = np.zeros((2, len(prepared.graph.split)), np.uint32), prepared.most_lower
         scratch = Scratch(place, level, np.empty(width, np.uint32), np.empty((width, width // 64 + 1), np.uint64))

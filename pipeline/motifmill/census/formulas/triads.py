@@ -12,7 +12,7 @@ import numpy as np
 
 from motifmill.census.counter import Counter, Tally
 from motifmill.census.formulas.inversion import Inversion, derive, plain, typed
-from motifmill.census.formulas.ranking import Ranked, lower_degree, own_roots, ranked
+from motifmill.census.formulas.ranking import Ordered, lower_degree, ordered, own_roots
 from motifmill.census.formulas.work import Rates, seconds
 from motifmill.graph.csr import IN, OUT, Csr, Part, degree, entries, lower
 from motifmill.graph.scans import clear, read_ahead
@@ -28,13 +28,13 @@ TYPED_RATES = Rates(entry=4.5, down=0.9)
 
 @dataclass(frozen=True)
 class Triads(Counter):
-    def prepare(self, graph: Csr) -> Ranked:
-        return ranked(graph)
+    def prepare(self, graph: Csr) -> Ordered:
+        return ordered(graph)
 
     def costs(self, graph: Csr) -> Array:
         return seconds(graph, TYPED_RATES if self.directed else PLAIN_RATES)
 
-    def count(self, prepared: Ranked, part: Part) -> Tally:
+    def count(self, prepared: Ordered, part: Part) -> Tally:
         inversion = _inversion(self.directed)
         sums = empty_sums(len(inversion.matrix))
         graph, marks = prepared.graph, np.zeros(len(prepared.graph.split), np.uint8)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.census.formulas.ranking import Ranked, lower_degree, own_roots
+from motifmill.census.formulas.ranking import Ordered, lower_degree, own_roots
 from motifmill.graph.csr import Csr, Part, lower
 from motifmill.graph.scans import clear, marked, number, read_ahead
 from motifmill.kernels.bits import bit
@@ -25,7 +25,7 @@ class Scratch(NamedTuple):
     far: Array  # uint8 [most_lower]: the digits from the root and from the current neighbour to j, weighted
 
 
-def sum_cliques(prepared: Ranked, part: Part, sums: Array) -> None:
+def sum_cliques(prepared: Ordered, part: Part, sums: Array) -> None:
     graph, width = prepared.graph, prepared.most_lower
     scratch = Scratch(
         np.zeros(len(graph.split), np.uint32),

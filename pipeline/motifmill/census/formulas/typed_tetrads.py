@@ -14,7 +14,7 @@ import numpy as np
 
 from motifmill.census.counter import Counter, Tally
 from motifmill.census.formulas.inversion import Inversion, Term, code_of, derive, typed, typings
-from motifmill.census.formulas.ranking import Ranked, own_roots, ranked
+from motifmill.census.formulas.ranking import Ordered, ordered, own_roots
 from motifmill.census.formulas.triads import typed_degree
 from motifmill.census.formulas.typed_cliques import CLIQUE, sum_cliques
 from motifmill.census.formulas.typed_cycles import sum_cycles
@@ -32,14 +32,14 @@ RATES = Rates(entry=28.0, down=1.2, up=3.2, triangle=8.0, tetrahedron=0.6)
 
 
 class Prepared(NamedTuple):
-    ranked: Ranked
+    ordered: Ordered
     degrees: Array  # uint32 [n, 3]: by link, less 1
 
 
 @dataclass(frozen=True)
 class TypedTetrads(Counter):
     def prepare(self, graph: Csr) -> Prepared:
-        order = ranked(graph)
+        order = ordered(graph)
         degrees = np.empty((len(graph.split), 3), np.uint32)
         _fill_degrees(order.graph, degrees)
         return Prepared(order, degrees)
@@ -49,11 +49,11 @@ class TypedTetrads(Counter):
 
     def count(self, prepared: Prepared, part: Part) -> Tally:
         sums = empty_sums(TERMS)
-        graph, hits = prepared.ranked.graph, np.empty(prepared.ranked.most_entries, np.uint32)
+        graph, hits = prepared.ordered.graph, np.empty(prepared.ordered.most_entries, np.uint32)
         scratch = Scratch(np.zeros(len(graph.split), np.uint8), hits, np.zeros(9, np.int64))
         _sum_stars_and_pairs(graph, prepared.degrees, part, scratch, sums)
         sum_cycles(graph, part, sums[0, CYCLES:])
-        sum_cliques(prepared.ranked, part, sums[0, CLIQUES:])
+        sum_cliques(prepared.ordered, part, sums[0, CLIQUES:])
         return _inversion().tally(sums)
 
     def memory(self, nodes: int, pairs: int, threads: int) -> int:

@@ -20,7 +20,7 @@ class Shape(NamedTuple):
 
     warps: int
     lanes: int
-    spell: int  # see `Launch`
+    interval: int  # see `Launch`
     budget: int
     slots: int  # of the table at first, a power of two
     most_slots: int
@@ -60,7 +60,7 @@ def compiled() -> Any:
 def shape_for(nodes: int, entries: int) -> Shape:
     """As many warps as can be resident, or as half of the free memory has scratch for. The table may take the rest."""
     if SIMULATED:
-        return Shape(warps=2, lanes=1, spell=512, budget=4096, slots=1 << 12, most_slots=1 << 24)
+        return Shape(warps=2, lanes=1, interval=512, budget=4096, slots=1 << 12, most_slots=1 << 24)
     context = cuda.current_context()
     context.memory_manager.deallocations.clear()  # numba frees arrays late
     free = context.get_memory_info().free - 5 * entries
@@ -69,4 +69,4 @@ def shape_for(nodes: int, entries: int) -> Shape:
     warps, most_slots = min(resident, free // 2 // (8 * nodes)), min(free // 3 // _SLOT_BYTES, _MOST_SLOTS)
     if warps < 1 or most_slots < 1 << 20:
         raise MotifmillError("The GPU has too little free memory for this network. Free some, or leave --device out.")
-    return Shape(warps, LANES, spell=1 << 12, budget=1 << 16, slots=1 << 20, most_slots=most_slots)
+    return Shape(warps, LANES, interval=1 << 12, budget=1 << 16, slots=1 << 20, most_slots=most_slots)

@@ -60,7 +60,7 @@ class Launch(NamedTuple):
     depth: int  # the size less COUNTED
     share: int
     shares: int
-    spell: int  # the steps between a warp's looks at the counters
+    interval: int  # the steps between a warp's looks at the counters
     budget: int  # the steps after which it stops
 
 
@@ -92,7 +92,7 @@ def count_pieces(graphs: Graphs, table: Table, launch: Launch) -> None:
     _clear(warp.cache_counts)
     if launch.fresh:
         _clear(warp.word)
-    work, look = i64(0), launch.spell
+    work, look = i64(0), launch.interval
     while look > 0:
         taken = _from_leader(warp, cuda.atomic.add(launch.counters, TAKEN, 1) if _leads() else 0)
         if taken >= len(launch.pieces):
@@ -125,7 +125,7 @@ def _walk(
                     work = _count_pairs(graphs, table, warp, graph, last, at, work)
                     at = stop
             if work >= look:
-                look = 0 if _from_leader(warp, _leads() and _over(table, launch, work)) else work + launch.spell
+                look = 0 if _from_leader(warp, _leads() and _over(table, launch, work)) else work + launch.interval
             continue
         if at < stop and _leads():
             rest = launch.returned[cuda.atomic.add(launch.counters, RETURNED, 1)]

@@ -48,17 +48,19 @@ def count_on_device(graphs: Sequence[Csr], size: int, part: Part | None = None) 
         scratch = cuda.device_array((shape.warps, 2, nodes), np.uint32)
         returned = cuda.device_array((shape.warps * (size - COUNTED), pieces.shape[1]), np.int64)
         share, shares = (part.share, part.shares) if part else (0, 1)
-        fixed = Launch(pieces, returned, pieces, scratch, 1, size - COUNTED, share, shares, shape.spell, shape.budget)
+        fixed = Launch(
+            pieces, returned, pieces, scratch, 1, size - COUNTED, share, shares, shape.interval, shape.budget
+        )
         while (tallies := _attempt(uploaded, fixed, shape)) is None:
             grown = shape.slots * _GROWTH if shape.slots * _GROWTH <= shape.most_slots else shape.slots
-            if grown == shape.slots and shape.spell == 1:
+            if grown == shape.slots and shape.interval == 1:
                 raise MotifmillError(
                     f"The patterns of size {size} do not fit in the GPU's memory. Use a smaller --size, "
                     "or leave --device out."
                 )
             # Warps that look at the table more often add less to it before they stop.
-            shape = shape._replace(slots=grown, spell=max(shape.spell // _GROWTH, 1))
-            fixed = fixed._replace(spell=shape.spell)
+            shape = shape._replace(slots=grown, interval=max(shape.interval // _GROWTH, 1))
+            fixed = fixed._replace(interval=shape.interval)
         return tallies
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from motifmill.census.coloured_esu.chances import BATCHES
-from motifmill.census.coloured_esu.counter import PaintedCounter
+from motifmill.census.coloured_esu.counter import ColourCounter
 from motifmill.kernels.random import SAMPLE, stream
 
 
 @dataclass(frozen=True)
-class SampledCounter(PaintedCounter):
+class SampledCounter(ColourCounter):
     """A tally's key ends in two decimal digits for the batch. Its counts are whole weights, so that sums are exact.
 
     Replicas are sampled as the network is, but their batches are merged, as they need no standard error.

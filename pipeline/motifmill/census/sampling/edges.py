@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 
 from motifmill.census.coloured_esu.chances import BATCHES, Odds, certainty
-from motifmill.census.coloured_esu.counter import Painted
-from motifmill.census.coloured_esu.paint import Paint
+from motifmill.census.coloured_esu.colours import Colours
+from motifmill.census.coloured_esu.counter import Prepared
 from motifmill.census.coloured_esu.patterns import Patterns
 from motifmill.census.counter import Counter, Tally
 from motifmill.census.sampling.counter import SampledCounter, batch_key
@@ -48,9 +48,9 @@ class EdgeSampler(SampledCounter):
     def costs(self, graph: Csr) -> Array:
         return np.full(len(graph.split), self.samples * sample_seconds(self.size) / max(len(graph.split), 1))
 
-    def tally(self, prepared: Painted, patterns: Patterns, part: Part) -> Tally:
+    def tally(self, prepared: Prepared, patterns: Patterns, part: Part) -> Tally:
         """Samples have no root, so a part stands for the same share of their numbers."""
-        graph, paint, odds, _ = prepared
+        graph, colours, odds, _ = prepared
         tally: Tally = {}
         if not len(graph.link):
             return tally
@@ -59,7 +59,7 @@ class EdgeSampler(SampledCounter):
         for at in range(first, stop, _AT_ONCE):
             check_interrupt()
             numbers = np.arange(at, min(at + _AT_ONCE, stop))
-            found, chance = _sample(graph, paint, self.size, odds.state, numbers)
+            found, chance = _sample(graph, colours, self.size, odds.state, numbers)
             whole = chance > 0
             weights = pl.Series(np.ceil(_RESOLUTION / self.subgraphs / chance[whole])).cast(pl.Int128).to_list()
             batches = (numbers[whole] % BATCHES * odds.batched).tolist()
@@ -69,18 +69,18 @@ class EdgeSampler(SampledCounter):
 
 
 @kernel
-def _sample(graph: Csr, paint: Paint, size: int, state: int, numbers: Array) -> tuple[Array, Array]:
+def _sample(graph: Csr, colours: Colours, size: int, state: int, numbers: Array) -> tuple[Array, Array]:
     """Patterns, and their chances: 0 where the edge lay in a smaller component."""
     patterns, chances = np.zeros((len(numbers), size, size), np.uint32), np.zeros(len(numbers))
     nodes, links, sums = np.zeros(size, np.int64), np.zeros(size, np.int64), np.zeros(1 << size)
     for i in range(len(numbers)):
-        if _grow(graph, paint, draw(state ^ draw(u64(numbers[i]))[1])[1], nodes, links, patterns[i]):
+        if _grow(graph, colours, draw(state ^ draw(u64(numbers[i]))[1])[1], nodes, links, patterns[i]):
             chances[i] = _chance(graph, nodes, links, sums)
     return patterns, chances
 
 
 @routine
-def _grow(graph: Csr, paint: Paint, state: int, nodes: Array, links: Array, pattern: Array) -> bool:
+def _grow(graph: Csr, colours: Colours, state: int, nodes: Array, links: Array, pattern: Array) -> bool:
     state, bits = draw(state)
     # The end of a random edge, and then a random edge there, make a random edge.
     v, ends, inner = i64(graph.neighbour[below(bits, len(graph.link))]), 0, 0
@@ -96,11 +96,11 @@ def _grow(graph: Csr, paint: Paint, state: int, nodes: Array, links: Array, patt
             v, inside = i64(graph.neighbour[i64(graph.start[nodes[i]]) + at]), False
             for i in range(j):
                 inside |= nodes[i] == v
-        nodes[j], links[j], pattern[j, j], ends = v, 0, paint.node[v], ends + degree(graph, v)
+        nodes[j], links[j], pattern[j, j], ends = v, 0, colours.node[v], ends + degree(graph, v)
         for i in range(j):
             e = entry_of(graph, v, nodes[i])
             if e >= 0:
-                pattern[j, i], pattern[i, j] = paint.arcs[paint.kind[e], 0], paint.arcs[paint.kind[e], 1]
+                pattern[j, i], pattern[i, j] = colours.arcs[colours.kind[e], 0], colours.arcs[colours.kind[e], 1]
                 links[i], links[j], inner = links[i] | 1 << j, links[j] | 1 << i, inner + 2
     return True
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from motifmill.census.coloured_esu.chances import BATCHES, UNIT, Odds, reaches
-from motifmill.census.coloured_esu.counter import Painted, walked
+from motifmill.census.coloured_esu.counter import Prepared, walked
 from motifmill.census.coloured_esu.patterns import Patterns
 from motifmill.census.coloured_esu.survey import Survey, survey
 from motifmill.census.counter import Tally
@@ -14,7 +14,7 @@ from motifmill.graph.csr import Csr, Part
 from motifmill.kernels.jit import Array
 
 # Seconds: per root, per subgraph entered, per entry of its newest node, and per candidate.
-_PER_ROOT, _PER_STEM, _PER_ENTRY, _PER_CANDIDATE = 3e-7, 2e-7, 8e-9, 2e-8
+_PER_ROOT, _PER_SUBGRAPH, _PER_ENTRY, _PER_CANDIDATE = 3e-7, 2e-7, 8e-9, 2e-8
 _EAGER_ROOTS = 4  # entering a root costs little more than guessing at it, and missing a hub costs much
 _MOST_SIBLINGS = 8  # last choices that share the cost of reaching their parent
 
@@ -44,7 +44,7 @@ class RandEsu(SampledCounter):
         least, scale = self.fraction / BATCHES, np.array(self.scale)
         return Odds(least, self.typical, scale, reaches(graph), self.stream(replica), replica < 0)
 
-    def tally(self, prepared: Painted, patterns: Patterns, part: Part) -> Tally:
+    def tally(self, prepared: Prepared, patterns: Patterns, part: Part) -> Tally:
         return {batch_key(key, batch): count for key, batch, count in walked(prepared, patterns, part)}
 
     def costs(self, graph: Csr) -> Array:
@@ -63,7 +63,7 @@ class RandEsu(SampledCounter):
         return found.weight * np.minimum.accumulate(wanted * (found.guess > 0), axis=0)
 
     def _walking(self, found: Survey) -> float:
-        each = _PER_STEM + _PER_ENTRY * found.degree + _PER_CANDIDATE * found.candidates
+        each = _PER_SUBGRAPH + _PER_ENTRY * found.degree + _PER_CANDIDATE * found.candidates
         slots, cell = self.cells(found)
-        each[-1] = _PER_STEM + _PER_ENTRY / 2 * found.degree[-1] + cell[-1] * slots[-1]
+        each[-1] = _PER_SUBGRAPH + _PER_ENTRY / 2 * found.degree[-1] + cell[-1] * slots[-1]
         return float((self._entered(found) * each).sum())

@@ -1,10 +1,10 @@
-"""The shapes in which two nodes, the poles, share three neighbours, the middles.
+"""The shapes in which two nodes, the ends, share three neighbours, the middles.
 
-With no link among the middles that is K(2, 3). One link is a rung, and leaves a loose middle; two links make a
-wheel, whose hub is the middle that has both. The root is the pole of greater degree. Its wedges are sorted by
+With no link among the middles that is K(2, 3). One link is a chord, and leaves a loose middle; two links make a
+wheel, whose hub is the middle that has both. The root is the end of greater degree. Its wedges are sorted by
 their far end, and each group of three or more is a set of middles. The counts follow from the size of the set
 and the degrees within it, which are intersections with the rows of the root's egonet. Only edge orbits visit
-the rungs one by one.
+the chords one by one.
 """
 
 from typing import NamedTuple
@@ -18,14 +18,14 @@ from motifmill.kernels.bits import bit, blocks, shared
 from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, popcount, prefetch, routine, step, u64
 from motifmill.orbits.egonet import Egonet, credit_triangles, empty_egonet, fill_egonet
 from motifmill.orbits.tally import (
+    CHORD,
+    FROM_CHORD,
     FROM_HUB,
-    FROM_RUNG,
     LOW_BITS,
     RIM,
-    RUNG,
+    TO_END,
+    TO_END_HIGH,
     TO_MIDDLE,
-    TO_POLE,
-    TO_POLE_HIGH,
     Tally,
     credit_both,
 )
@@ -34,21 +34,21 @@ from motifmill.orbits.wedges import Groups, empty_groups, group_wedges
 
 class Middles(NamedTuple):
     inner: Array  # int64 [place]: a middle's links to other middles
-    rims: Array  # int64 [place]: the wheels on its edge to either pole
+    rims: Array  # int64 [place]: the wheels on its edge to either end
     spokes: Array  # int64 [place, column]: what the arc from the root has gathered
-    rungs: Array  # int64 [edge of the egonet]
+    chords: Array  # int64 [edge of the egonet]
 
 
 def count_egonets(ranked: Ranked, first: int, stop: int, tally: Tally) -> None:
     """Credits the shapes of this module and of `egonet`."""
     n, arcs, degree = len(ranked.graph.split), len(ranked.arc), degrees(ranked.graph)
-    poles, most = int((degree >= 3).sum()), int(degree[first:stop].max(initial=0))
+    limit, most = int((degree >= 3).sum()), int(degree[first:stop].max(initial=0))
     egonet = empty_egonet(n, arcs // 2, most)
     inner, rims = np.zeros((2, most), np.int64)
     middles = Middles(
         inner, rims, np.zeros((most, RIM + 1 - TO_MIDDLE), np.int64), np.zeros(len(egonet.entry), np.int64)
     )
-    _count(ranked, first, min(stop, poles), poles, egonet, empty_groups(n, arcs, most), middles, tally)
+    _count(ranked, first, min(stop, limit), limit, egonet, empty_groups(n, arcs, most), middles, tally)
 
 
 @kernel
@@ -60,16 +60,16 @@ def _count(
         edges = fill_egonet(ranked.graph, root, egonet)
         credit_triangles(ranked.graph, root, egonet, edges, tally)
         for k in range(group_wedges(ranked, root, limit, groups)):
-            _credit_pole(i64(start[root]), i64(start[root + 1]), groups.by_end.ends[k], egonet, groups, middles, tally)
+            _credit_end(i64(start[root]), i64(start[root + 1]), groups.by_end.ends[k], egonet, groups, middles, tally)
         _flush(ranked.graph, root, egonet, edges, middles, tally)
 
 
 @routine
 def _flush(graph: Csr, root: int, egonet: Egonet, edges: int, middles: Middles, tally: Tally) -> None:
     for k in range(edges if tally.edges else 0):
-        credit_both(tally, egonet.entry[k], RUNG, middles.rungs[k])
-        middles.rungs[k] = 0
-    arcs = 1 if tally.edges else 2  # a middle's own row stands for the arcs from both poles
+        credit_both(tally, egonet.entry[k], CHORD, middles.chords[k])
+        middles.chords[k] = 0
+    arcs = 1 if tally.edges else 2  # a middle's own row stands for the arcs from both ends
     for i, e in enumerate(entries(graph, root)):
         for column in range(RIM + 1 - TO_MIDDLE):
             tally.counts[tally.forth[e], TO_MIDDLE + column] += arcs * middles.spokes[i, column]
@@ -77,28 +77,26 @@ def _flush(graph: Csr, root: int, egonet: Egonet, edges: int, middles: Middles, 
 
 
 @step
-def _credit_pole(
-    base: int, stop: int, pole: int, egonet: Egonet, groups: Groups, middles: Middles, tally: Tally
-) -> None:
+def _credit_end(base: int, stop: int, end: int, egonet: Egonet, groups: Groups, middles: Middles, tally: Tally) -> None:
     """The root's entries are `base` to `stop`."""
-    count = i64(groups.by_end.counts[pole])
-    group = range(u64(groups.cursor[pole] - count), u64(groups.cursor[pole]))
-    groups.by_end.counts[pole] = 0
+    count = i64(groups.by_end.counts[end])
+    group = range(u64(groups.cursor[end] - count), u64(groups.cursor[end]))
+    groups.by_end.counts[end] = 0
     for k in group:
         egonet.mask[groups.middle[k] >> 6] |= bit(groups.middle[k])
         if tally.edges:
             prefetch(tally.counts, i64(tally.back[groups.entry[k]]) * tally.counts.shape[1] + TO_MIDDLE)
-    rungs = _inner_degrees(group, count < (stop - base) >> 6, egonet, groups, middles)
-    if tally.edges and rungs:
+    chords = _inner_degrees(group, count < (stop - base) >> 6, egonet, groups, middles)
+    if tally.edges and chords:
         for k in group:
-            _visit_rungs(groups.middle[k], count - 2, egonet, middles)
+            _visit_chords(groups.middle[k], count - 2, egonet, middles)
     pairs, wheels = (count - 1) * (count - 2) >> 1, 0
     for k in group:
         i = groups.middle[k]
         inner = middles.inner[i]
         wheels += inner * (inner - 1) >> 1
-        # The columns TO_MIDDLE to RIM, which are the same for the arcs from both poles.
-        counts = (pairs, rungs - inner, inner * (count - 2), inner * (inner - 1) >> 1, middles.rims[i])
+        # The columns TO_MIDDLE to RIM, which are the same for the arcs from both ends.
+        counts = (pairs, chords - inner, inner * (count - 2), inner * (inner - 1) >> 1, middles.rims[i])
         for column in range(len(counts)):
             middles.spokes[i, column] += counts[column]
         if tally.edges:
@@ -107,59 +105,59 @@ def _credit_pole(
                 tally.counts[row, TO_MIDDLE + column] += counts[column]
         egonet.mask[i >> 6] = middles.rims[i] = 0
     if not tally.edges:
-        for row in (tally.back[base], np.uint32(pole)):
-            tally.counts[row, TO_POLE] += count * (pairs & ((1 << LOW_BITS) - 1))
-            tally.counts[row, TO_POLE_HIGH] += count * (pairs >> LOW_BITS)
-            tally.counts[row, FROM_RUNG] += 2 * rungs * (count - 2)
+        for row in (tally.back[base], np.uint32(end)):
+            tally.counts[row, TO_END] += count * (pairs & ((1 << LOW_BITS) - 1))
+            tally.counts[row, TO_END_HIGH] += count * (pairs >> LOW_BITS)
+            tally.counts[row, FROM_CHORD] += 2 * chords * (count - 2)
             tally.counts[row, FROM_HUB] += wheels
 
 
 @step
 def _inner_degrees(group: range, few: bool, egonet: Egonet, groups: Groups, middles: Middles) -> int:
-    """Counts each middle's rungs, and returns their number.
+    """Counts each middle's chords, and returns their number.
 
     In a hub's egonet a busy middle's row is long, but mostly above it. So if the middles are `few`, it is quicker
-    to find each rung from its higher end than to read whole rows.
+    to find each chord from its higher end than to read whole rows.
     """
-    ends = 0
+    twice = 0
     for k in group:
         i = groups.middle[k]
         middles.inner[i] = 0 if few else shared(egonet.rows, i, egonet.mask)
-        ends += middles.inner[i]
+        twice += middles.inner[i]
     if few:
         for k in group:
             i = groups.middle[k]
             for block in blocks(egonet.rows, i):
                 if egonet.rows.word[block] > i >> 6:
                     break
-                left = _lower_rungs(egonet, i, block)
+                left = _lower_chords(egonet, i, block)
                 middles.inner[i] += popcount(left)
-                ends += 2 * popcount(left)
+                twice += 2 * popcount(left)
                 while left:
                     middles.inner[u64(64 * i64(egonet.rows.word[block]) + lowest_bit(left))] += 1
                     left &= left - u64(1)
-    return ends >> 1
+    return twice >> 1
 
 
 @step
-def _lower_rungs(egonet: Egonet, i: int, block: int) -> int:
+def _lower_chords(egonet: Egonet, i: int, block: int) -> int:
     """The middles below i in a block of its row that does not lie above it."""
-    rungs = egonet.rows.bits[block] & egonet.mask[egonet.rows.word[block]]
-    return rungs & (bit(i) - u64(1)) if egonet.rows.word[block] == i >> 6 else rungs
+    chords = egonet.rows.bits[block] & egonet.mask[egonet.rows.word[block]]
+    return chords & (bit(i) - u64(1)) if egonet.rows.word[block] == i >> 6 else chords
 
 
 @step
-def _visit_rungs(i: int, loose: int, egonet: Egonet, middles: Middles) -> None:
-    """Credits the rungs from the middle i to lower ones. Either end of a rung can be the hub of wheels."""
+def _visit_chords(i: int, loose: int, egonet: Egonet, middles: Middles) -> None:
+    """Credits the chords from the middle i to lower ones. Either end of a chord can be the hub of wheels."""
     edge, wheels, rims = u64(egonet.first_edge[i]), middles.inner[i] - 1, 0
     for block in blocks(egonet.rows, i):
         word, row = egonet.rows.word[block], egonet.rows.bits[block]
         if word > i >> 6:
             break
-        left = _lower_rungs(egonet, i, block)
+        left = _lower_chords(egonet, i, block)
         while left:
             j, below = u64(64 * i64(word) + lowest_bit(left)), left - u64(1)
-            middles.rungs[edge + u64(popcount(row & below & ~left))] += loose
+            middles.chords[edge + u64(popcount(row & below & ~left))] += loose
             middles.rims[j] += wheels
             rims += middles.inner[j] - 1
             left &= below

@@ -15,7 +15,7 @@ from motifmill.patterns.colourings import Palette
 from strategies import graphs
 
 
-class Painting(NamedTuple):
+class ColouredGraph(NamedTuple):
     n: int
     directed: bool
     arcs: dict  # (u, v) -> colour from 0; an undirected edge is there both ways
@@ -59,7 +59,7 @@ class Painting(NamedTuple):
         return found
 
 
-def painted(n, arcs, directed, node_colours=0, edge_colours=0, seed=0):
+def with_colours(n, arcs, directed, node_colours=0, edge_colours=0, seed=0):
     rng, colours = random.Random(seed), {}
     for u, v in sorted(arcs):
         colours[u, v] = rng.randrange(edge_colours or 1)
@@ -68,13 +68,17 @@ def painted(n, arcs, directed, node_colours=0, edge_colours=0, seed=0):
     labels = [
         [f"{letter}{i:03}" for i in range(count)] or None for letter, count in zip("ne", [node_colours, edge_colours])
     ]
-    return Painting(n, directed, colours, [rng.randrange(node_colours or 1) for _ in range(n)], Palette.of(*labels))
+    return ColouredGraph(
+        n, directed, colours, [rng.randrange(node_colours or 1) for _ in range(n)], Palette.of(*labels)
+    )
 
 
 @st.composite
-def paintings(draw, most=7):
+def coloured_graphs(draw, most=7):
     colours = st.sampled_from([0, 2, 2, 3, 300])
-    return painted(*draw(graphs(most)), draw(st.booleans()), draw(colours), draw(colours), draw(st.integers(0, 99)))
+    return with_colours(
+        *draw(graphs(most)), draw(st.booleans()), draw(colours), draw(colours), draw(st.integers(0, 99))
+    )
 
 
 def classes(counter, tallies, replica=-1):

@@ -9,19 +9,19 @@ from motifmill.graph.network import Network
 from motifmill.kernels.jit import Array
 
 
-class Paint(NamedTuple):
+class Colours(NamedTuple):
     node: Array  # uint32 [n]
     kind: Array  # uint32 [entries]: how the list's owner is linked to the neighbour, from 1
     arcs: Array  # uint32 [kind, 2]: the colour of the arc out and of the arc back; 0 is no arc
     node_colours: int
 
 
-def paint_of(network: Network) -> Paint:
+def colours_of(network: Network) -> Colours:
     graph = network.csr
     node = np.zeros(network.nodes, np.uint32) if network.node_colours is None else network.node_colours
-    colours = int(node.max(initial=0)) + 1
+    count = int(node.max(initial=0)) + 1
     if network.arc_colours is None:
-        return Paint(node, graph.link.astype(np.uint32), np.array([[0, 0], [1, 0], [0, 1], [1, 1]], np.uint32), colours)
+        return Colours(node, graph.link.astype(np.uint32), np.array([[0, 0], [1, 0], [0, 1], [1, 1]], np.uint32), count)
     up, down = network.arc_colours.astype(np.uint64).T
     kinds, seen = np.unique(np.concatenate([up << 32 | down, down << 32 | up]), return_inverse=True)
     upper = np.arange(len(graph.link)) >= np.repeat(graph.split, np.diff(graph.start))
@@ -30,4 +30,4 @@ def paint_of(network: Network) -> Paint:
     kind[~upper] = seen[len(up) :][np.argsort(pairs_of(graph).high, kind="stable")] + 1
     arcs = np.zeros((len(kinds) + 1, 2), np.uint32)
     arcs[1:, 0], arcs[1:, 1] = kinds >> 32, kinds & 0xFFFFFFFF
-    return Paint(node, kind, arcs, colours)
+    return Colours(node, kind, arcs, count)
