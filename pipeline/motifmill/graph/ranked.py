@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.graph.csr import Csr, upper
-from motifmill.graph.order import renumbered
 from motifmill.kernels.jit import Array, i64, kernel
 
 
@@ -15,18 +14,14 @@ class Ranked(NamedTuple):
     arc: Array  # uint32 [entry]: twice the pair's place in `pairs_of`, plus 1 if the owner is its high end
 
 
-def by_rank(graph: Csr, rank: Array | None) -> Ranked:
-    return numbered(renumbered(graph, rank))
-
-
 def numbered(graph: Csr) -> Ranked:
-    return Ranked(graph, *_number(graph))
+    mirror, arc = np.empty(len(graph.link), np.uint32), np.empty(len(graph.link), np.uint32)
+    _number(graph, graph.start.copy(), mirror, arc)
+    return Ranked(graph, mirror, arc)
 
 
 @kernel
-def _number(graph: Csr) -> tuple[Array, Array]:
-    mirror, arc = np.empty(len(graph.link), np.uint32), np.empty(len(graph.link), np.uint32)
-    cursor = graph.start.copy()
+def _number(graph: Csr, cursor: Array, mirror: Array, arc: Array) -> None:
     pair = 0
     for u in range(len(graph.split)):
         for e in upper(graph, u):
@@ -35,7 +30,6 @@ def _number(graph: Csr) -> tuple[Array, Array]:
             arc[e], arc[cursor[v]] = 2 * pair, 2 * pair + 1
             cursor[v] += 1
             pair += 1
-    return mirror, arc
 
 
 @kernel

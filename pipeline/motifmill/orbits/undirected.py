@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.graph.csr import Csr, pairs_of
-from motifmill.graph.order import degrees, ranks
-from motifmill.graph.ranked import Ranked, by_rank, wedge_counts
+from motifmill.graph.order import degrees, ranks, renumbered
+from motifmill.graph.ranked import Ranked, numbered, wedge_counts
 from motifmill.kernels.jit import Array
 from motifmill.orbits.bicliques import count_egonets
 from motifmill.orbits.cliques import count_cliques
@@ -28,13 +28,13 @@ class Prepared(NamedTuple):
 
 def prepare(graph: Csr, edges: bool) -> Prepared:
     rank = ranks(graph)
-    ranked = by_rank(graph, rank)
+    ranked = numbered(renumbered(graph, rank))
     forth = ranked.arc >> 1 if edges else ranked.graph.neighbour
     return Prepared(graph, rank, ranked, forth, forth if edges else forth[ranked.mirror])
 
 
 def costs(graph: Csr, size: int, edges: bool) -> Array:
-    ranked = by_rank(graph, ranks(graph))
+    ranked = numbered(renumbered(graph, ranks(graph)))
     lower = (ranked.graph.split - ranked.graph.start[:-1]).astype(float)
     if size < 5:
         return 2e-8 + 4e-9 * (size == 4) * lower**2

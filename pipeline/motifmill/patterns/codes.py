@@ -35,15 +35,23 @@ def arcs_of(code: int, size: int) -> list[tuple[int, int]]:
 
 def matrices(codes: Sequence[int], size: int) -> Array:
     """The adjacency matrices, as booleans [pattern, source, target]."""
-    width = (size * size + 7) // 8
-    packed = np.frombuffer(b"".join([code.to_bytes(width, "little") for code in codes]), np.uint8)
-    bits = np.unpackbits(packed.reshape(-1, width), axis=1, count=size * size, bitorder="little")
-    return bits.view(bool).reshape(-1, size, size)
+    return bits_of(codes, size * size).view(bool).reshape(-1, size, size)
 
 
 def codes_of(adjacency: Array) -> list[int]:
     count, size, _ = adjacency.shape
-    packed = np.packbits(adjacency.reshape(count, size * size), axis=1, bitorder="little")
+    return integers(np.packbits(adjacency.reshape(count, size * size), axis=1, bitorder="little"))
+
+
+def bits_of(numbers: Sequence[int], count: int) -> Array:
+    """The low bits of integers of any size: [number, bit]."""
+    width = (count + 7) // 8
+    packed = np.frombuffer(b"".join([number.to_bytes(width, "little") for number in numbers]), np.uint8)
+    return np.unpackbits(packed.reshape(-1, width), axis=1, count=count, bitorder="little")
+
+
+def integers(packed: Array) -> list[int]:
+    """From rows of bytes, the lowest first."""
     return [int.from_bytes(row, "little") for row in packed.view(f"V{packed.shape[1]}").ravel().tolist()]
 
 

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from motifmill.kernels.jit import Array, i64, kernel, routine, step
-from motifmill.patterns.codes import codes_of, least_orders
+from motifmill.patterns.codes import bits_of, codes_of, integers, least_orders
 from motifmill.patterns.names import sentences
 
 _AT_ONCE = 1 << 15  # patterns
@@ -41,6 +41,10 @@ class Palette:
 
 def class_keys(patterns: Array, palette: Palette) -> list[int]:
     """The keys of uint32 [pattern, source, target], whose nodes may be in any order."""
+    return integers(packed_keys(patterns, palette))
+
+
+def packed_keys(patterns: Array, palette: Palette) -> Array:
     count, size, _ = patterns.shape
     packed = np.zeros((count, (size * size * palette.bits + 7) // 8), np.uint8)
     search = _Search(*np.zeros((6, size + 1), np.int64))
@@ -50,16 +54,13 @@ def class_keys(patterns: Array, palette: Palette) -> list[int]:
         if palette.coloured:
             _least_colourings(some, order, search)
         _pack(some, order, palette.bits, packed[first : first + _AT_ONCE])
-    return [int.from_bytes(row, "little") for row in packed.view(f"V{packed.shape[1]}").ravel().tolist()]
+    return packed
 
 
 def patterns_of(keys: Sequence[int], size: int, palette: Palette) -> Array:
-    cells, bits = size * size, palette.bits
-    width = (cells * bits + 7) // 8
-    packed = np.frombuffer(b"".join([key.to_bytes(width, "little") for key in keys]), np.uint8).reshape(-1, width)
-    digits = np.unpackbits(packed, axis=1, count=cells * bits, bitorder="little").reshape(-1, size, size, bits)
+    digits = bits_of(keys, size * size * palette.bits).reshape(-1, size, size, palette.bits)
     patterns = np.zeros(digits.shape[:3], np.uint32)
-    for bit in range(bits):
+    for bit in range(palette.bits):
         patterns |= digits[..., bit].astype(np.uint32) << bit
     return patterns
 

@@ -12,7 +12,7 @@ import numpy as np
 from motifmill.census.coloured_esu.colours import Colours
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array, i64, kernel, step, u64
-from motifmill.kernels.sums import CARRIED, add_under
+from motifmill.kernels.sums import CARRIED
 from motifmill.kernels.table import Table, bits_of, crowded, doubled, locate, new_table
 from motifmill.patterns.colourings import Palette, class_keys
 
@@ -54,11 +54,6 @@ def unlinked(trie: Trie, word: int) -> int:
 @step
 def grown(trie: Trie, state: int, word: int) -> int:
     return _number(trie.states, state << 32 | word)
-
-
-@step
-def add(trie: Trie, state: int, batch: int, count: int, weight: int) -> None:
-    add_under(trie.totals, state << BATCH_BITS | batch, count, weight)
 
 
 @step

@@ -10,9 +10,10 @@ import numpy as np
 
 from motifmill.census.coloured_esu.chances import Odds, weight_of
 from motifmill.census.coloured_esu.colours import Colours
-from motifmill.census.coloured_esu.patterns import Trie, add, grown, linked
+from motifmill.census.coloured_esu.patterns import BATCH_BITS, Trie, grown, linked
 from motifmill.graph.csr import Csr, degree, entries
 from motifmill.kernels.jit import Array, i64, lowest_bit, popcount, routine, step, u64
+from motifmill.kernels.sums import add_under
 from motifmill.kernels.table import locate, take
 
 
@@ -140,5 +141,5 @@ def _settle(
 def _add(trie: Trie, state: int, word: int, count: int, weight: int, batches: int) -> None:
     pattern, rest = grown(trie, state, word), u64(batches)
     while rest:
-        add(trie, pattern, lowest_bit(rest), count, weight)
+        add_under(trie.totals, pattern << BATCH_BITS | lowest_bit(rest), count, weight)
         rest &= rest - u64(1)

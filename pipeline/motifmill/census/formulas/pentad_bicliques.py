@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.census.formulas.pentad_terms import column
-from motifmill.census.formulas.ranking import last_below, lower_degree, own_nodes
-from motifmill.census.formulas.support import Supported
+from motifmill.census.formulas.ranking import Supported, last_below, lower_degree, own_nodes
 from motifmill.graph.csr import Csr, Part, degree, entries, entry_of, lower
 from motifmill.graph.scans import Wedges, add_wedges_down, clear, empty_wedges, marked, number, read_ahead
 from motifmill.kernels.bits import SparseRows, append, bit, blocks, empty_rows

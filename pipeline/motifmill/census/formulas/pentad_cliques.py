@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.census.formulas.pentad_terms import column
-from motifmill.census.formulas.ranking import lower_degree, own_roots
-from motifmill.census.formulas.support import Supported
+from motifmill.census.formulas.ranking import Supported, lower_degree, own_roots
 from motifmill.graph.csr import Csr, Part, degree, entries, lower
 from motifmill.graph.scans import clear, marked, number, read_ahead
 from motifmill.kernels.bits import bit

@@ -11,7 +11,7 @@ Each share finds all of W, which is quick, and then takes every so-manyth neighb
 """
 
 from motifmill.census.formulas.pentad_terms import column
-from motifmill.census.formulas.support import Supported
+from motifmill.census.formulas.ranking import Supported
 from motifmill.graph.csr import Csr, Part, degree, lower, upper
 from motifmill.graph.scans import Wedges, add_wedges_down, empty_wedges, read_ahead
 from motifmill.kernels.jit import Array, i64, kernel, routine, u64

@@ -5,49 +5,37 @@ this file's kernel sums those. The others are built on a cycle, on a triangle or
 common neighbours of two nodes, and each of these families has a kernel of its own.
 """
 
-from dataclasses import dataclass
-from functools import cache
-
-from motifmill.census.counter import Counter, Tally
-from motifmill.census.formulas.inversion import Inversion, derive
+from motifmill.census.formulas.counter import Formulas
+from motifmill.census.formulas.inversion import Term
 from motifmill.census.formulas.pentad_bicliques import sum_bicliques
 from motifmill.census.formulas.pentad_cliques import sum_cliques
 from motifmill.census.formulas.pentad_cycles import sum_cycles
 from motifmill.census.formulas.pentad_terms import column, terms
-from motifmill.census.formulas.ranking import ordered, own_roots
-from motifmill.census.formulas.support import Supported, supported
-from motifmill.census.formulas.work import Rates, seconds
+from motifmill.census.formulas.ranking import Supported, own_roots, supported
+from motifmill.census.formulas.work import Rates
 from motifmill.graph.csr import Csr, Part, degree, entries, lower
 from motifmill.kernels.jit import Array, i64, kernel, step, u64
-from motifmill.kernels.sums import add_product, add_quadruples, add_triples, empty_sums, pairs_among
+from motifmill.kernels.sums import add_product, add_quadruples, add_triples, pairs_among
 
 STAR, FORK, PATH, CRICKET, TADPOLE = map(column, ("star", "fork", "path", "cricket", "tadpole"))
 BOWTIE, PAW, BULL, DART, BOOK, DIAMOND = map(column, ("bowtie", "paw", "bull", "dart", "book", "diamond"))
-RATES = Rates(entry=40.0, down=3.0, up=24.0, across=8.0, triangle=8.0, tetrahedron=0.15, tetrahedron_word=0.2)
 
 
-@dataclass(frozen=True)
-class Pentads(Counter):
+class Pentads(Formulas):
+    rates = Rates(entry=40.0, down=3.0, up=24.0, across=8.0, triangle=8.0, tetrahedron=0.15, tetrahedron_word=0.2)
+
+    def terms(self) -> list[Term]:
+        return terms()
+
     def prepare(self, graph: Csr) -> Supported:
-        return supported(ordered(graph))
+        return supported(graph)
 
-    def costs(self, graph: Csr) -> Array:
-        return seconds(graph, RATES)
-
-    def count(self, prepared: Supported, part: Part) -> Tally:
-        inversion = _inversion()
-        sums = empty_sums(len(inversion.matrix))
-        for add_terms in (_sum_cut_shapes, sum_cycles, sum_cliques, sum_bicliques):
-            add_terms(prepared, part, sums)
-        return inversion.tally(sums)
+    def add_terms(self, prepared: Supported, part: Part, sums: Array) -> None:
+        for add_family in (_sum_cut_shapes, sum_cycles, sum_cliques, sum_bicliques):
+            add_family(prepared, part, sums)
 
     def memory(self, nodes: int, pairs: int, threads: int) -> int:
         return 8 * pairs + 12 * nodes + (12 * nodes + 2 * pairs) * threads
-
-
-@cache
-def _inversion() -> Inversion:
-    return derive(5, terms())
 
 
 @kernel

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from motifmill.graph.csr import Csr, Part, degree
 from motifmill.graph.order import ranks, renumbered
-from motifmill.kernels.jit import i64, kernel, step
+from motifmill.graph.triangles import supports
+from motifmill.kernels.jit import Array, i64, kernel, step
 from motifmill.kernels.search import first_above
 
 
@@ -19,12 +20,29 @@ class Ordered(NamedTuple):
     most_entries: int  # the largest degree
 
 
+class Supported(NamedTuple):
+    """With the triangles that most formulas of size 5 weigh by."""
+
+    graph: Csr
+    most_lower: int
+    most_entries: int
+    most_triangles: int  # at one node
+    support: Array  # uint32 [2 * pairs]: the triangles on an entry's pair
+    triangles: Array  # uint32 [n]: the triangles at a node, which are fewer than the pairs
+
+
 def ordered(graph: Csr) -> Ordered:
     most_lower, most_entries, area = _extents(graph)
     if area > 2 * len(graph.link):
         graph = renumbered(graph, ranks(graph))
         most_lower, most_entries, _ = _extents(graph)
     return Ordered(graph, most_lower, most_entries)
+
+
+def supported(graph: Csr) -> Supported:
+    order = ordered(graph)
+    support, triangles = supports(order.graph)
+    return Supported(*order, int(triangles.max(initial=0)), support, triangles)
 
 
 @kernel

@@ -8,50 +8,38 @@ bits, where a 4-clique is a bit that two linked rows share. Stars and paths foll
 A share takes the far ends and the neighbours v in its own range of nodes.
 """
 
-from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.census.counter import Counter, Tally
-from motifmill.census.formulas.inversion import Inversion, derive, plain
-from motifmill.census.formulas.ranking import Ordered, last_below, lower_degree, ordered, own_nodes, own_roots
-from motifmill.census.formulas.work import Rates, seconds
+from motifmill.census.formulas.counter import Formulas
+from motifmill.census.formulas.inversion import Term, plain
+from motifmill.census.formulas.ranking import Ordered, last_below, lower_degree, own_nodes, own_roots
+from motifmill.census.formulas.work import Rates
 from motifmill.graph.csr import Csr, Part, degree, lower, upper
 from motifmill.graph.scans import clear, marked, number, read_ahead
 from motifmill.kernels.bits import bit
 from motifmill.kernels.jit import Array, i64, kernel, popcount, routine, u64
-from motifmill.kernels.sums import add_triples, empty_sums, pairs_among
+from motifmill.kernels.sums import add_triples, pairs_among
 
 SHAPES = ("01 02 03", "01 02 13", "01 02 12 23", "01 13 02 23", "01 02 12 03 13", "01 02 12 03 13 23")
 STAR, PATH, PAW, CYCLE, DIAMOND, CLIQUE, TRIANGLE = range(7)
-RATES = Rates(entry=18.0, down=0.8, up=0.8, triangle=2.2, tetrahedron_word=0.02)
 
 
-@dataclass(frozen=True)
-class Tetrads(Counter):
-    def prepare(self, graph: Csr) -> Ordered:
-        return ordered(graph)
+class Tetrads(Formulas):
+    rates = Rates(entry=18.0, down=0.8, up=0.8, triangle=2.2, tetrahedron_word=0.02)
 
-    def costs(self, graph: Csr) -> Array:
-        return seconds(graph, RATES)
+    def terms(self) -> list[Term]:
+        # The sum of paths takes in three walks around each triangle.
+        return [*([(1, plain(4, shape))] for shape in SHAPES), [(-3, plain(4, SHAPES[PATH]))]]
 
-    def count(self, prepared: Ordered, part: Part) -> Tally:
-        sums = empty_sums(TRIANGLE + 1)
+    def add_terms(self, prepared: Ordered, part: Part, sums: Array) -> None:
         (place, level), width = np.zeros((2, len(prepared.graph.split)), np.uint32), prepared.most_lower
         scratch = Scratch(place, level, np.empty(width, np.uint32), np.empty((width, width // 64 + 1), np.uint64))
         _sum_terms(prepared.graph, part, scratch, sums)
-        return _inversion().tally(sums)
 
     def memory(self, nodes: int, pairs: int, threads: int) -> int:
         return (8 * nodes + pairs // 2) * threads
-
-
-@cache
-def _inversion() -> Inversion:
-    # The sum of paths takes in three walks around each triangle.
-    return derive(4, [[(1, plain(4, shape))] for shape in SHAPES] + [[(-3, plain(4, SHAPES[PATH]))]])
 
 
 class Scratch(NamedTuple):

@@ -5,54 +5,41 @@ neighbours of each. Both lists are short, since few nodes outrank any node. In a
 has one of three links, and wedges and triangles are summed by their links.
 """
 
-from dataclasses import dataclass
-from functools import cache
-
 import numpy as np
 
-from motifmill.census.counter import Counter, Tally
-from motifmill.census.formulas.inversion import Inversion, derive, plain, typed
-from motifmill.census.formulas.ranking import Ordered, lower_degree, ordered, own_roots
-from motifmill.census.formulas.work import Rates, seconds
+from motifmill.census.formulas.counter import Formulas
+from motifmill.census.formulas.inversion import Term, plain, typed
+from motifmill.census.formulas.ranking import Ordered, lower_degree, own_roots
+from motifmill.census.formulas.work import Rates
 from motifmill.graph.csr import IN, OUT, Csr, Part, degree, entries, lower
 from motifmill.graph.scans import clear, read_ahead
 from motifmill.kernels.jit import Array, i64, kernel, step, u64
-from motifmill.kernels.sums import empty_sums, pairs_among
+from motifmill.kernels.sums import pairs_among
 
 WEDGE, TRIANGLE = "01 02", "01 12 02"
 WEDGES, TRIANGLES = 0, 9  # where the typed terms begin
 BATCH = 4096
-PLAIN_RATES = Rates(entry=4.5, down=0.55)
-TYPED_RATES = Rates(entry=4.5, down=0.9)
 
 
-@dataclass(frozen=True)
-class Triads(Counter):
-    def prepare(self, graph: Csr) -> Ordered:
-        return ordered(graph)
+class Triads(Formulas):
+    @property
+    def rates(self) -> Rates:
+        return Rates(entry=4.5, down=0.9 if self.directed else 0.55)
 
-    def costs(self, graph: Csr) -> Array:
-        return seconds(graph, TYPED_RATES if self.directed else PLAIN_RATES)
+    def terms(self) -> list[Term]:
+        if self.directed:
+            return typed(3, WEDGE) + typed(3, TRIANGLE)
+        return [[(1, plain(3, WEDGE))], [(1, plain(3, TRIANGLE))]]
 
-    def count(self, prepared: Ordered, part: Part) -> Tally:
-        inversion = _inversion(self.directed)
-        sums = empty_sums(len(inversion.matrix))
+    def add_terms(self, prepared: Ordered, part: Part, sums: Array) -> None:
         graph, marks = prepared.graph, np.zeros(len(prepared.graph.split), np.uint8)
         if self.directed:
             _sum_typed(graph, part, marks, np.empty(BATCH + prepared.most_lower + 1, np.uint8), sums[0])
         else:
             _sum_plain(graph, part, marks, sums[0])
-        return inversion.tally(sums)
 
     def memory(self, nodes: int, pairs: int, threads: int) -> int:
         return nodes * threads
-
-
-@cache
-def _inversion(directed: bool) -> Inversion:
-    if directed:
-        return derive(3, typed(3, WEDGE) + typed(3, TRIANGLE))
-    return derive(3, [[(1, plain(3, WEDGE))], [(1, plain(3, TRIANGLE))]])
 
 
 @kernel

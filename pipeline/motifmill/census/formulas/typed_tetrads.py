@@ -6,29 +6,26 @@ types. Two of them make a diamond, and one makes a paw with each link of its thi
 cliques have kernels of their own. A share takes every so-manyth pair of a root.
 """
 
-from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.census.counter import Counter, Tally
-from motifmill.census.formulas.inversion import Inversion, Term, code_of, derive, typed, typings
+from motifmill.census.formulas.counter import Formulas
+from motifmill.census.formulas.inversion import Term, code_of, typed, typings
 from motifmill.census.formulas.ranking import Ordered, ordered, own_roots
 from motifmill.census.formulas.triads import typed_degree
 from motifmill.census.formulas.typed_cliques import CLIQUE, sum_cliques
 from motifmill.census.formulas.typed_cycles import sum_cycles
-from motifmill.census.formulas.work import Rates, seconds
+from motifmill.census.formulas.work import Rates
 from motifmill.graph.csr import IN, MUTUAL, OUT, Csr, Part, degree, entries, reverse
 from motifmill.graph.scans import clear, marked, read_ahead
 from motifmill.kernels.jit import Array, i64, kernel, routine, step, u64
-from motifmill.kernels.sums import add_product, add_triples, empty_sums, pairs_among
+from motifmill.kernels.sums import add_product, add_triples, pairs_among
 from motifmill.patterns.codes import pairs_in
 
 STAR, PATH, PAW, CYCLE, DIAMOND = "01 02 03", "01 02 13", "01 02 12 23", "01 13 02 23", "01 02 12 03 13"
 # Where each shape's terms begin. A term's offset has a base-3 digit for each pair, in the order above.
-STARS, PATHS, TRIANGLES, PAWS, CYCLES, DIAMONDS, CLIQUES, TERMS = np.cumsum([0, 27, 27, 27, 81, 81, 243, 729]).tolist()
-RATES = Rates(entry=28.0, down=1.2, up=3.2, triangle=8.0, tetrahedron=0.6)
+STARS, PATHS, TRIANGLES, PAWS, CYCLES, DIAMONDS, CLIQUES = np.cumsum([0, 27, 27, 27, 81, 81, 243]).tolist()
 
 
 class Prepared(NamedTuple):
@@ -36,35 +33,29 @@ class Prepared(NamedTuple):
     degrees: Array  # uint32 [n, 3]: by link, less 1
 
 
-@dataclass(frozen=True)
-class TypedTetrads(Counter):
+class TypedTetrads(Formulas):
+    rates = Rates(entry=28.0, down=1.2, up=3.2, triangle=8.0, tetrahedron=0.6)
+
+    def terms(self) -> list[Term]:
+        triangles = [_folded(*links) for links in typings(3)]
+        rest = [term for shape in (PAW, CYCLE, DIAMOND, CLIQUE) for term in typed(4, shape)]
+        return typed(4, STAR) + typed(4, PATH) + triangles + rest
+
     def prepare(self, graph: Csr) -> Prepared:
         order = ordered(graph)
         degrees = np.empty((len(graph.split), 3), np.uint32)
         _fill_degrees(order.graph, degrees)
         return Prepared(order, degrees)
 
-    def costs(self, graph: Csr) -> Array:
-        return seconds(graph, RATES)
-
-    def count(self, prepared: Prepared, part: Part) -> Tally:
-        sums = empty_sums(TERMS)
+    def add_terms(self, prepared: Prepared, part: Part, sums: Array) -> None:
         graph, hits = prepared.ordered.graph, np.empty(prepared.ordered.most_entries, np.uint32)
         scratch = Scratch(np.zeros(len(graph.split), np.uint8), hits, np.zeros(9, np.int64))
         _sum_stars_and_pairs(graph, prepared.degrees, part, scratch, sums)
         sum_cycles(graph, part, sums[0, CYCLES:])
         sum_cliques(prepared.ordered, part, sums[0, CLIQUES:])
-        return _inversion().tally(sums)
 
     def memory(self, nodes: int, pairs: int, threads: int) -> int:
         return 12 * nodes + max(44 * nodes, 4 * nodes + 2 * pairs) * threads
-
-
-@cache
-def _inversion() -> Inversion:
-    triangles = [_folded(*links) for links in typings(3)]
-    rest = [term for shape in (PAW, CYCLE, DIAMOND, CLIQUE) for term in typed(4, shape)]
-    return derive(4, typed(4, STAR) + typed(4, PATH) + triangles + rest)
 
 
 def _folded(link: int, a: int, b: int) -> Term:

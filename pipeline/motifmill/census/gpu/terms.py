@@ -16,7 +16,7 @@ from motifmill.census.gpu.kernel import HEAD_ROWS, WORD_BITS
 from motifmill.graph.csr import IN, OUT
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array, kernel
-from motifmill.patterns.codes import least_orders
+from motifmill.patterns.colourings import Palette, packed_keys
 
 _WORD, _BATCH = (1 << WORD_BITS) - 1, 1 << 13
 _PATTERN = ["head", "middle", "tail"]
@@ -46,14 +46,13 @@ def settle(keys: Array, totals: Array, size: int) -> Iterator[tuple[int, int, in
 
 def _with_motifs(size: int, patterns: pl.DataFrame) -> pl.DataFrame:
     """Adds each pattern's motif id, as bytes."""
-    arcs = _matrices(patterns.to_numpy(order="c", writable=True), size)
-    codes = _renumbered(arcs, least_orders(arcs))
+    codes = packed_keys(_matrices(patterns.to_numpy(order="c", writable=True), size), Palette())
     return patterns.with_columns(motif=pl.Series(codes.view(f"V{codes.shape[1]}").ravel().tolist(), dtype=pl.Binary))
 
 
 @kernel
 def _matrices(patterns: Array, size: int) -> Array:
-    arcs = np.zeros((len(patterns), size, size), np.bool_)
+    arcs = np.zeros((len(patterns), size, size), np.uint32)
     for p in range(len(patterns)):
         head, middle, tail = patterns[p]
         for j in range(1, size):
@@ -64,16 +63,5 @@ def _matrices(patterns: Array, size: int) -> Array:
             else:
                 word = head >> j * (j - 1) if j < HEAD_ROWS else middle
             for i in range(j):
-                arcs[p, i, j], arcs[p, j, i] = word >> 2 * i & OUT, word >> 2 * i & IN
+                arcs[p, i, j], arcs[p, j, i] = word >> 2 * i & OUT != 0, word >> 2 * i & IN != 0
     return arcs
-
-
-@kernel
-def _renumbered(arcs: Array, order: Array) -> Array:
-    count, size = order.shape
-    codes = np.zeros((count, (size * size + 7) // 8), np.uint8)
-    for p in range(count):
-        for i in range(size):
-            for j in range(size):
-                codes[p, (i * size + j) >> 3] |= arcs[p, order[p, i], order[p, j]] << ((i * size + j) & 7)
-    return codes
