@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import motifmill as mm
-from motifmill.views.sketch import Palette, sketches
+from motifmill.views.sketch import Inks, sketches
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
@@ -89,8 +89,8 @@ def check_pictures(page, result):
             [...picture.querySelectorAll("path[fill]")].map(head => [head.getPointAtLength(0).x, head.getPointAtLength(0).y, head.getAttribute("fill")]),
             picture.querySelectorAll("path[stroke]").length])"""  # noqa: E501
     )
-    expected = sketches(result.motifs.head(15), graph["directed"], Palette.of(graph))
+    expected = sketches(result.motifs.head(15), graph["directed"], Inks.of(graph))
     for (dots, tips, lines), sketch in zip(drawn, expected, strict=True):
-        assert dots == [[*dot.at, dot.colour] for dot in sketch.dots] and lines == len(sketch.strokes)
-        wanted = [[*head[0], stroke.colour] for stroke in sketch.strokes for head in stroke.heads]
+        assert dots == [[*dot.at, dot.ink] for dot in sketch.dots] and lines == len(sketch.strokes)
+        wanted = [[*head[0], stroke.ink] for stroke in sketch.strokes for head in stroke.heads]
         assert tips == [pytest.approx(tip, abs=0.06) for tip in wanted]

@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 
 import motifmill as mm
-from motifmill.views.plots.canvas import Plot, draw_below
+from motifmill.views.plots.canvas import Plot, plot_below
 from motifmill.views.plots.locations import clique_sizes
-from motifmill.views.sketch import Palette, sketches
+from motifmill.views.sketch import Inks, sketches
 
 
 def texts(figure):
@@ -31,7 +31,7 @@ def test_pictures_stay_in_the_figure_when_their_ids_are_too_long_to_show():
     figure = Plot(8, 3)
     axes = figure.subplots()
     cycle = pl.DataFrame({"size": [3], "motif": ["98"], "edges": ["0->1 1->2 2->0"]})
-    draw_below(axes, sketches(cycle, True, Palette({}, {})), ["1331541886"], 14, 0.5)
+    plot_below(axes, sketches(cycle, True, Inks({}, {})), ["1331541886"], 14, 0.5)
     figure.savefig(io.BytesIO(), format="png")
     assert axes.child_axes[0].get_position().y0 >= 0
 

@@ -7,7 +7,7 @@ import pytest
 from motifmill.patterns.codes import arcs_of, codes_of, matrices
 from motifmill.views.axes import Scale
 from motifmill.views.layout import node_radius, place
-from motifmill.views.sketch import Colouring, Palette, colouring, sketch
+from motifmill.views.sketch import Inks, Labels, labels_in, sketch
 
 
 def random_patterns(size, directed, count=40):
@@ -35,7 +35,7 @@ def test_a_picture_reads_back_as_its_pattern(size, directed):
         assert all(radius <= value <= 100 - radius for point in points for value in point)
         assert min(itertools.starmap(math.dist, itertools.combinations(points, 2))) > 2 * radius
         read = set()
-        for stroke in sketch(arcs_of(code, size), points, directed, Colouring({}, {}), Palette({}, {})).strokes:
+        for stroke in sketch(arcs_of(code, size), points, directed, Labels({}, {}), Inks({}, {})).strokes:
             u, v = (met(points, stroke, end) for end in stroke.ends)
             tips = {met(points, stroke, head[0]) for head in stroke.heads}
             assert bool(tips) == directed
@@ -52,17 +52,17 @@ def test_the_bi_fan_and_the_bi_parallel_flow_downwards(motif):
 
 
 def test_labels_are_read_back_whatever_they_hold():
-    found = colouring(r'0:a:b 1:"x \"y\" 2:z" 2:"" 0--1:-> 1--2:"\n"')
+    found = labels_in(r'0:a:b 1:"x \"y\" 2:z" 2:"" 0--1:-> 1--2:"\n"')
     assert found.nodes == {0: "a:b", 1: 'x "y" 2:z', 2: ""}
     assert found.arcs == {(0, 1): "->", (1, 0): "->", (1, 2): "\n", (2, 1): "\n"}
 
 
 def test_a_mutual_pair_with_two_labels_is_two_arrows():
-    palette, points = Palette.of({"edge_labels": ["+", "-"]}), [(10, 50), (90, 50)]
-    apart = sketch([(0, 1), (1, 0)], points, True, colouring("0->1:+ 1->0:-"), palette).strokes
-    assert [(len(each.heads), each.colour) for each in apart] == [(1, palette.edges["+"]), (1, palette.edges["-"])]
+    palette, points = Inks.of({"edge_labels": ["+", "-"]}), [(10, 50), (90, 50)]
+    apart = sketch([(0, 1), (1, 0)], points, True, labels_in("0->1:+ 1->0:-"), palette).strokes
+    assert [(len(each.heads), each.ink) for each in apart] == [(1, palette.edges["+"]), (1, palette.edges["-"])]
     assert apart[0].ends[0][1] != apart[1].ends[0][1]
-    (joined,) = sketch([(0, 1), (1, 0)], points, True, colouring("0->1:+ 1->0:+"), palette).strokes
+    (joined,) = sketch([(0, 1), (1, 0)], points, True, labels_in("0->1:+ 1->0:+"), palette).strokes
     assert len(joined.heads) == 2
 
 

@@ -7,7 +7,7 @@ import polars as pl
 from motifmill.storage.manifest import Manifest
 from motifmill.views.pages import render
 from motifmill.views.profiles import panels
-from motifmill.views.sketch import Palette, sketches
+from motifmill.views.sketch import Inks, sketches
 from motifmill.views.timelines import timelines
 
 MEASURES = {"profile": "normalized z", "ratio_profile": "normalized abundance"}
@@ -15,7 +15,7 @@ _MOST_CLASSES, _MOST_CARDS, _MOST_TIMELINES = 22, 6, 60
 
 
 def render_comparison(info: Manifest, profiles: pl.DataFrame, history: pl.DataFrame | None) -> bytes:
-    palette, measure = Palette.seen(profiles, history), info["options"]["measure"]
+    palette, measure = Inks.seen(profiles, history), info["options"]["measure"]
     charts = []
     for panel in panels(profiles, measure):
         panel = panel.latest()

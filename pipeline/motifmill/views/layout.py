@@ -1,7 +1,7 @@
 """Where a motif's nodes go in its picture: a square from 0 to 100, with y growing downwards.
 
 A small motif takes the best seating on a few regular figures: few crossings, wide angles, and arrows that point
-down, as the textbooks draw them. A larger one is laid out by stress majorization (Gansner, Koren and North, 2004).
+down, as the textbooks show them. A larger one is laid out by stress majorization (Gansner, Koren and North, 2004).
 """
 
 import itertools
@@ -99,7 +99,7 @@ def _relaxed(adjacency: Array) -> Array:
     centring = np.eye(size) - 1 / size
     axes = np.linalg.eigh(-centring @ hops**2 @ centring)[1]
     z = 2 * (axes[..., -1] + 1j * axes[..., -2]) + 0.1 * ring  # the ring parts twins
-    # Far pairs are drawn nearer than their hops, which bends paths to fill the square.
+    # Far pairs are pulled nearer than their hops, which bends paths to fill the square.
     wanted = hops**0.8
     weight = np.where(same, 0, 1 / np.maximum(wanted, 1) ** 2)
     for _ in range(40):

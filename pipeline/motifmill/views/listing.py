@@ -8,14 +8,14 @@ import polars as pl
 from motifmill.patterns.codes import matrices
 from motifmill.views.findings import ANTI_MOTIF, MOTIF
 from motifmill.views.layout import MOST_SEATED, node_radius, place
-from motifmill.views.sketch import Palette
+from motifmill.views.sketch import Inks
 
 MOST_ROWS = 50_000
 _MOST_RELAXED = 400  # of a size's classes get the slower layout; the others sit on a ring
 _DIGITS = {"concentration": 3, "count_se": 3, "q": 2, "q_under": 2}
 
 
-def listing(judged: pl.DataFrame, directed: bool, palette: Palette) -> dict[str, Any]:
+def listing(judged: pl.DataFrame, directed: bool, palette: Inks) -> dict[str, Any]:
     weight = pl.struct(pl.col("verdict").is_null(), -pl.col("strength").abs()).rank("ordinal")
     rows = judged.with_columns(rank=weight.over("size")).filter(pl.col("rank").rank("ordinal") <= MOST_ROWS)
     count = pl.col("count")

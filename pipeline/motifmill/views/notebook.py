@@ -9,7 +9,7 @@ import polars as pl
 from motifmill.storage.manifest import Manifest
 from motifmill.views import numbers
 from motifmill.views.pages import render
-from motifmill.views.sketch import Palette, sketches
+from motifmill.views.sketch import Inks, sketches
 
 _MOST_COLUMNS = 16
 _FORMATS = {"concentration": numbers.percent, "z": numbers.fixed, "q": numbers.chance}
@@ -31,7 +31,7 @@ class Shown:
 def show(info: Manifest, table: pl.DataFrame, rows: int, heading: str = "", whole: bool = True) -> Shown:
     """With a heading, it is a result's overview, which gives each size its share of the rows."""
     graph, first, drawn = info.get("graph"), table.head(rows), None
-    palette = Palette.of(graph or {})
+    palette = Inks.of(graph or {})
     # The legend of orbits numbers its nodes in its own way, which a picture of the id would contradict.
     drawable = info["command"] != "orbits" and (graph or "directed" in table.columns)
     if drawable and table.schema.get("motif") == pl.String and "size" in table.columns:
@@ -40,7 +40,7 @@ def show(info: Manifest, table: pl.DataFrame, rows: int, heading: str = "", whol
             share = max(1, rows // table.n_unique(groups))
             first = table.filter(pl.int_range(pl.len()).over(groups) < share).head(rows)
             first = first.drop(_OMITTED, strict=False) if info["command"] != "compare" else first.drop("edges")
-        palette = palette if graph else Palette.seen(first)
+        palette = palette if graph else Inks.seen(first)
         drawn = sketches(first, graph["directed"] if graph else first["directed"].to_list(), palette)
     if heading and drawn:
         first = first.select(column.name for column in first if column.null_count() < first.height)

@@ -29,5 +29,5 @@ def _templates() -> jinja2.Environment:
     shared: list[Any] = [numbers.amount, numbers.fixed, numbers.chance, numbers.percent, counted, sketch.worded]
     templates.filters |= {each.__name__: each for each in shared} | {"caption": findings.title}
     templates.globals |= {"Scale": Scale, "zip": zip}
-    templates.globals |= {name: getattr(sketch, name) for name in ("INK", "NULL", "OVER", "UNDER", "COLOURS")}
+    templates.globals |= {name: getattr(sketch, name) for name in ("INK", "NULL", "OVER", "UNDER", "INKS")}
     return templates

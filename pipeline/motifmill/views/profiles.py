@@ -8,9 +8,9 @@ import polars as pl
 
 from motifmill.kernels.jit import Array
 from motifmill.views.findings import sparse_first
-from motifmill.views.sketch import COLOURS
+from motifmill.views.sketch import INKS
 
-MOST_LINES = 3 * len(COLOURS)  # in three kinds of dash
+MOST_LINES = 3 * len(INKS)  # in three kinds of dash
 _PAIRS = {"size": pl.Int64, "first": pl.String, "second": pl.String, "correlation": pl.Float64, "classes": pl.Int64}
 
 

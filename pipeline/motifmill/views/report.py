@@ -11,7 +11,7 @@ from motifmill.views.findings import ANTI_MOTIF, MOTIF, Histogram
 from motifmill.views.listing import listing
 from motifmill.views.methods import after_switching, kept_by_null, methods_paragraph
 from motifmill.views.pages import render
-from motifmill.views.sketch import Palette, Sketch, sketches
+from motifmill.views.sketch import Inks, Sketch, sketches
 
 _MOST_CARDS = {MOTIF: 60, ANTI_MOTIF: 30}  # of one size
 _MOST_BARS = 22
@@ -25,7 +25,7 @@ class Card(NamedTuple):
 
 def render_report(info: Manifest, motifs: pl.DataFrame, replicas: pl.DataFrame) -> bytes:
     graph, judged = info["graph"], findings.with_verdicts(info, motifs)
-    palette, tables = Palette.of(graph), {size: judged.filter(size=size) for size in info["options"]["size"]}
+    palette, tables = Inks.of(graph), {size: judged.filter(size=size) for size in info["options"]["size"]}
     featured = pl.concat(
         findings.strongest(table, verdict).head(most)
         for table in tables.values()

@@ -1,4 +1,4 @@
-"""A motif as circles, lines and arrowheads, which pages draw in SVG and plots with matplotlib."""
+"""A motif as circles, lines and arrowheads, which pages show in SVG and plots with matplotlib."""
 
 import json
 import math
@@ -12,53 +12,53 @@ from motifmill.patterns.codes import arcs_of, matrices
 from motifmill.views.layout import node_radius, place
 
 INK, FAINT, NULL, OVER, UNDER = "#2b3440", "#66707d", "#b4bdc9", "#c8421d", "#1f66ad"
-# Okabe and Ito's colours, which colour-blind readers can tell apart, and then some of Paul Tol's.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255", "#999933", "#777777")
+# Okabe and Ito's inks, which colour-blind readers can tell apart, and then some of Paul Tol's.
+INKS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255", "#999933", "#777777")
 
 _WORD = re.compile(r'(\d+)(?:(->|--)(\d+))?:("(?:[^"\\]|\\.)*"|[^ ]+)')  # of the column `labels`
 
 Point = tuple[float, float]
 
 
-class Colouring(NamedTuple):
+class Labels(NamedTuple):
     nodes: dict[int, str]
     arcs: dict[tuple[int, int], str]
 
 
-class Palette(NamedTuple):
-    """The colour of each of a network's labels."""
+class Inks(NamedTuple):
+    """The ink of each of a network's labels."""
 
     nodes: dict[str, str]
     edges: dict[str, str]
 
     @classmethod
-    def of(cls, graph: dict[str, Any]) -> "Palette":
+    def of(cls, graph: dict[str, Any]) -> "Inks":
         nodes, edges = graph.get("node_labels") or [], graph.get("edge_labels") or []
-        # Nodes take the colours after the edges', so that a colour has one meaning for as long as they last.
+        # Nodes take the inks after the edges', so that an ink has one meaning for as long as they last.
         return cls(
-            {label: COLOURS[i % len(COLOURS)] for i, label in enumerate(nodes, len(edges))},
-            {label: COLOURS[i % len(COLOURS)] for i, label in enumerate(edges)},
+            {label: INKS[i % len(INKS)] for i, label in enumerate(nodes, len(edges))},
+            {label: INKS[i % len(INKS)] for i, label in enumerate(edges)},
         )
 
     @classmethod
-    def seen(cls, *tables: pl.DataFrame | None) -> "Palette":
+    def seen(cls, *tables: pl.DataFrame | None) -> "Inks":
         """For the classes of several networks."""
         texts = {text for each in tables if each is not None and "labels" in each for text in each["labels"].unique()}
-        found = list(map(colouring, texts))
+        found = list(map(labels_in, texts))
         nodes, edges = (sorted({label for each in found for label in each[of].values()}) for of in range(2))
         return cls.of({"node_labels": nodes, "edge_labels": edges})
 
 
 class Dot(NamedTuple):
     at: Point
-    colour: str
+    ink: str
     label: str | None
 
 
 class Stroke(NamedTuple):
     ends: tuple[Point, Point]
     heads: list[tuple[Point, Point, Point]]
-    colour: str
+    ink: str
     label: str | None
 
 
@@ -68,9 +68,9 @@ class Sketch(NamedTuple):
     strokes: list[Stroke]
 
 
-def colouring(labels: str | None) -> Colouring:
+def labels_in(labels: str | None) -> Labels:
     """Reads text such as `0:gene 1:TF 1->0:+`."""
-    found = Colouring({}, {})
+    found = Labels({}, {})
     for u, arrow, v, word in _WORD.findall(labels or ""):
         label = json.loads(word) if word.startswith('"') else word
         if not arrow:
@@ -90,27 +90,25 @@ def worded(labels: str) -> str:
     ]
 
 
-def sketches(classes: pl.DataFrame, directed: bool | Sequence[bool], palette: Palette) -> list[Sketch]:
+def sketches(classes: pl.DataFrame, directed: bool | Sequence[bool], inks: Inks) -> list[Sketch]:
     """One for each row of a table with the columns `size`, `motif` and perhaps `labels`."""
     found: dict[int, Sketch] = {}
     arrows = [directed] * classes.height if isinstance(directed, bool) else directed
     for (size,), group in classes.select("size", "motif", "^labels$").with_row_index().group_by("size"):
         ids = [int(motif) for motif in group["motif"]]
         for row, motif, points in zip(group.iter_rows(named=True), ids, place(matrices(ids, size)).tolist()):
-            colours = colouring(row.get("labels"))
-            found[row["index"]] = sketch(arcs_of(motif, size), points, arrows[row["index"]], colours, palette)
+            labelled = labels_in(row.get("labels"))
+            found[row["index"]] = sketch(arcs_of(motif, size), points, arrows[row["index"]], labelled, inks)
     return [found[row] for row in range(classes.height)]
 
 
-def sketch(
-    arcs: list[tuple[int, int]], points: list[Point], directed: bool, colours: Colouring, palette: Palette
-) -> Sketch:
-    """templates/table.js draws the same, for the rows of the report's table."""
+def sketch(arcs: list[tuple[int, int]], points: list[Point], directed: bool, labelled: Labels, inks: Inks) -> Sketch:
+    """templates/table.js makes the same, for the rows of the report's table."""
     radius = node_radius(len(points))
-    labels = [colours.nodes.get(u) for u in range(len(points))]
-    dots = [Dot((x, y), _colour(palette.nodes, label), label) for (x, y), label in zip(points, labels)]
+    labels = [labelled.nodes.get(u) for u in range(len(points))]
+    dots = [Dot((x, y), _ink(inks.nodes, label), label) for (x, y), label in zip(points, labels)]
     strokes = []
-    for u, v, heads, aside in _links(arcs, directed, colours):
+    for u, v, heads, aside in _links(arcs, directed, labelled):
         a, b = complex(*points[u]), complex(*points[v])
         way = (b - a) / abs(b - a)
         gap, shift = math.sqrt((radius + 1) ** 2 - (aside * radius) ** 2) * way, 1j * way * aside * radius
@@ -119,24 +117,24 @@ def sketch(
         tips = [(b, -head), (a, head)][:heads]
         triangles = [(_xy(tip), _xy(tip + back * (1 + 0.42j)), _xy(tip + back * (1 - 0.42j))) for tip, back in tips]
         ends = _xy(a + 0.8 * head if heads == 2 else a - way * (not aside)), _xy(b - 0.8 * head if heads else b + way)
-        label = colours.arcs.get((u, v))
-        strokes.append(Stroke(ends, triangles, _colour(palette.edges, label), label))
+        label = labelled.arcs.get((u, v))
+        strokes.append(Stroke(ends, triangles, _ink(inks.edges, label), label))
     return Sketch(radius, dots, strokes)
 
 
-def _links(arcs: list[tuple[int, int]], directed: bool, colours: Colouring) -> Iterator[tuple[int, int, int, float]]:
+def _links(arcs: list[tuple[int, int]], directed: bool, labelled: Labels) -> Iterator[tuple[int, int, int, float]]:
     """A mutual pair is one line with two heads, or two arrows side by side if their labels differ."""
     for u, v in arcs:
         if (v, u) not in arcs:
             yield u, v, 1, 0
-        elif directed and colours.arcs.get((u, v)) != colours.arcs.get((v, u)):
+        elif directed and labelled.arcs.get((u, v)) != labelled.arcs.get((v, u)):
             yield u, v, 1, 0.5
         elif u < v:
             yield u, v, 2 * directed, 0
 
 
-def _colour(colours: dict[str, str], label: str | None) -> str:
-    return INK if label is None else colours.get(label, INK)
+def _ink(inks: dict[str, str], label: str | None) -> str:
+    return INK if label is None else inks.get(label, INK)
 
 
 def _xy(point: complex) -> Point:

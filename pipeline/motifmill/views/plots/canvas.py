@@ -11,7 +11,7 @@ from matplotlib.patches import Circle, Polygon
 
 from motifmill.errors import InputError
 from motifmill.notices import printable
-from motifmill.views.sketch import FAINT, Palette, Sketch
+from motifmill.views.sketch import FAINT, Inks, Sketch
 
 
 class Plot(Figure):
@@ -42,16 +42,16 @@ def tidy(axes: Axes, grid: bool = True) -> Axes:
     return axes
 
 
-def draw(axes: Axes, sketch: Sketch, inches: float, numbered: bool = False) -> None:
+def plot_sketch(axes: Axes, sketch: Sketch, inches: float, numbered: bool = False) -> None:
     """Fills the axes, which are about `inches` wide."""
     points = inches * 0.72  # in one of the sketch's units
     for stroke in sketch.strokes:
         width = 0.3 * sketch.radius * points
-        axes.add_line(Line2D(*zip(*stroke.ends), color=stroke.colour, linewidth=width, solid_capstyle="butt"))
+        axes.add_line(Line2D(*zip(*stroke.ends), color=stroke.ink, linewidth=width, solid_capstyle="butt"))
         for head in stroke.heads:
-            axes.add_artist(Polygon(head, color=stroke.colour, linewidth=0))
+            axes.add_artist(Polygon(head, color=stroke.ink, linewidth=0))
     for number, dot in enumerate(sketch.dots):
-        axes.add_artist(Circle(dot.at, sketch.radius, color=dot.colour, linewidth=0, zorder=3))
+        axes.add_artist(Circle(dot.at, sketch.radius, color=dot.ink, linewidth=0, zorder=3))
         if numbered:
             size = 1.15 * sketch.radius * points
             axes.text(*dot.at, str(number), color="white", size=size, ha="center", va="center_baseline")
@@ -59,7 +59,7 @@ def draw(axes: Axes, sketch: Sketch, inches: float, numbered: bool = False) -> N
     axes.set_axis_off()
 
 
-def draw_below(axes: Axes, sketches: Sequence[Sketch], ticks: Sequence[str], slots: int, inches: float) -> None:
+def plot_below(axes: Axes, sketches: Sequence[Sketch], ticks: Sequence[str], slots: int, inches: float) -> None:
     """Puts a motif under each of the positions 0, 1, ... of axes that have room for `slots`, each `inches` wide."""
     spare = max(0, slots / 2.5 - len(ticks)) / 2
     axes.set_xlim(-0.5 - spare, max(1, len(ticks)) - 0.5 + spare)
@@ -70,11 +70,11 @@ def draw_below(axes: Axes, sketches: Sequence[Sketch], ticks: Sequence[str], slo
     axes.spines["bottom"].set_visible(False)
     for place, sketch in enumerate(sketches):
         inset = axes.inset_axes((place - width / 2, -1.03, width, 1), transform=axes.get_xaxis_transform())
-        draw(inset, sketch, 0.86 * inches)
+        plot_sketch(inset, sketch, 0.86 * inches)
         inset.set(anchor="N", in_layout=False)
 
 
-def label_key(figure: Figure, palette: Palette, sketches: Sequence[Sketch]) -> None:
+def label_key(figure: Figure, palette: Inks, sketches: Sequence[Sketch]) -> None:
     """Names the colours that the sketches use."""
     nodes = {dot.label for sketch in sketches for dot in sketch.dots}
     edges = {stroke.label for sketch in sketches for stroke in sketch.strokes}

@@ -14,15 +14,15 @@ from motifmill.views.comparison import MEASURES
 from motifmill.views.plots.canvas import (
     Plot,
     chosen_sizes,
-    draw,
-    draw_below,
     label_key,
     literal,
+    plot_below,
+    plot_sketch,
     require_positive,
     tidy,
 )
 from motifmill.views.profiles import Panel, panels
-from motifmill.views.sketch import COLOURS, FAINT, INK, OVER, UNDER, Palette, sketches
+from motifmill.views.sketch import FAINT, INK, INKS, OVER, UNDER, Inks, sketches
 from motifmill.views.timelines import timelines
 
 _SLOT = 0.52  # inches
@@ -30,7 +30,7 @@ _SLOT = 0.52  # inches
 
 def profiles(info: Manifest, table: pl.DataFrame, size: int | None, most: int) -> Plot:
     require_positive(most)
-    shown, palette, drawn = _panels(info, table, size), Palette.seen(table), []
+    shown, palette, drawn = _panels(info, table, size), Inks.seen(table), []
     slots = max(8, min(most, max(panel.classes.height for panel in shown)))
     longest = max(len(literal(name, 40)) for panel in shown for name in panel.networks)
     heights = [max(3.3, 1.2 + 0.21 * len(panel.networks)) for panel in shown]
@@ -39,11 +39,11 @@ def profiles(info: Manifest, table: pl.DataFrame, size: int | None, most: int) -
         classes, values = panel.weightiest(most)
         tidy(axes).axhline(0, color=FAINT, linewidth=0.8)
         lines = [
-            axes.plot(row, "o", linestyle=("-", "--", ":")[i // len(COLOURS)], color=COLOURS[i % len(COLOURS)], ms=4)[0]
+            axes.plot(row, "o", linestyle=("-", "--", ":")[i // len(INKS)], color=INKS[i % len(INKS)], ms=4)[0]
             for i, row in enumerate(values)
         ]
         own = sketches(classes, panel.directed, palette)
-        draw_below(axes, own, classes["motif"].to_list(), slots, _SLOT)
+        plot_below(axes, own, classes["motif"].to_list(), slots, _SLOT)
         drawn += own
         part = f" ({classes.height} of {panel.classes.height:,} classes)" * (classes.height < panel.classes.height)
         axes.set_title(panel.title + part, loc="left")
@@ -86,7 +86,7 @@ def _panels(info: Manifest, table: pl.DataFrame, size: int | None) -> list[Panel
 
 def history(table: pl.DataFrame, job: str | None, name: str | None, size: int | None, most: int) -> Plot:
     require_positive(most)
-    known, palette = list(timelines(table, most)), Palette.seen(table)
+    known, palette = list(timelines(table, most)), Inks.seen(table)
     found = [line for line in known if job in (None, line.job) and name in (None, line.input)]
     found = [line for line in found if size in (None, line.size)]
     if len(found) != 1:
@@ -99,7 +99,7 @@ def history(table: pl.DataFrame, job: str | None, name: str | None, size: int | 
     grid = figure.subplots(line.classes.height, 1 + len(series), squeeze=False, width_ratios=[1] + [3] * len(series))
     drawn, ticks = sketches(line.classes, line.directed, palette), range(0, len(line.steps), len(line.steps) // 7 + 1)
     for place, (row, sketch) in enumerate(zip(line.classes.iter_rows(named=True), drawn)):
-        draw(grid[place, 0], sketch, 0.8)
+        plot_sketch(grid[place, 0], sketch, 0.8)
         grid[place, 0].set_title(textwrap.fill(findings.title(row), 14), fontsize=8.5, pad=2)
         for axes, (column, label, colour) in zip(grid[place, 1:], series):
             tidy(axes).plot(np.array(row[column], float), "o-", color=colour, markersize=3.5, linewidth=1.4)

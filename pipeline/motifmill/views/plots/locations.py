@@ -19,8 +19,8 @@ from motifmill.patterns.codes import code_of, matrices
 from motifmill.storage.manifest import Manifest
 from motifmill.views.layout import place
 from motifmill.views.numbers import tick
-from motifmill.views.plots.canvas import Plot, draw_below, literal, require_positive, tidy
-from motifmill.views.sketch import COLOURS, INK, NULL, OVER, UNDER, Colouring, Palette, Sketch, sketch
+from motifmill.views.plots.canvas import Plot, literal, plot_below, require_positive, tidy
+from motifmill.views.sketch import INK, INKS, NULL, OVER, UNDER, Inks, Labels, Sketch, sketch
 
 _SLOT, _PER_ROW = 0.42, 25
 
@@ -40,10 +40,10 @@ def signature(info: Manifest, orbits: pl.DataFrame, chosen: Sequence[Any], most:
     figure = Plot(0.9 + _SLOT * slots, 0.5 + 2.3 * len(rows))
     for axes, row in zip(figure.subplots(len(rows), sharey=True, squeeze=False).flat, rows):
         lines = [
-            tidy(axes).plot(vector[row], "o-", color=COLOURS[i % len(COLOURS)], markersize=4, lw=1.2, clip_on=False)[0]
+            tidy(axes).plot(vector[row], "o-", color=INKS[i % len(INKS)], markersize=4, lw=1.2, clip_on=False)[0]
             for i, vector in enumerate(counts)
         ]
-        draw_below(axes, [_orbit(known[number], directed) for number in row], list(map(str, row)), slots, _SLOT)
+        plot_below(axes, [_orbit(known[number], directed) for number in row], list(map(str, row)), slots, _SLOT)
         axes.set_yscale("symlog", linthresh=1, linscale=0.4)
         axes.yaxis.set_major_formatter(lambda value, _: tick(value, max(value, 1)))
         axes.set(ylim=(0, max(10, 2 * counts.max())), ylabel="count")
@@ -72,10 +72,10 @@ def _orbit(orbit: Orbit, directed: bool) -> Sketch:
     arcs += [] if directed else [(v, u) for u, v in arcs]
     points = place(matrices([code_of(arcs, size)], size))[0].tolist()
     own = [orbit.nodes] if directed else [orbit.nodes, orbit.nodes[::-1]]
-    marks = Colouring(
+    marks = Labels(
         {u: "own" if (u,) in own else "other" for u in range(size)}, {arc: "own" for arc in arcs if arc in own}
     )
-    return sketch(arcs, points, directed, marks, Palette({"own": OVER, "other": NULL}, {"own": OVER}))
+    return sketch(arcs, points, directed, marks, Inks({"own": OVER, "other": NULL}, {"own": OVER}))
 
 
 def sweep(table: pl.DataFrame) -> Plot:

@@ -17,37 +17,37 @@ from motifmill.views.findings import ANTI_MOTIF, MOTIF
 from motifmill.views.plots.canvas import (
     Plot,
     chosen_sizes,
-    draw,
-    draw_below,
     label_key,
+    plot_below,
+    plot_sketch,
     require_positive,
     tidy,
 )
-from motifmill.views.sketch import FAINT, INK, NULL, OVER, UNDER, Palette, sketches
+from motifmill.views.sketch import FAINT, INK, NULL, OVER, UNDER, Inks, sketches
 
-_COLOURS = {MOTIF: OVER, ANTI_MOTIF: UNDER}
+_INKS = {MOTIF: OVER, ANTI_MOTIF: UNDER}
 _SLOT = 0.52  # inches
 
 
 def profile(info: Manifest, motifs: pl.DataFrame, size: int | None, most: int) -> Plot:
     require_positive(most)
-    judged, palette = findings.with_verdicts(info, motifs), Palette.of(info["graph"])
+    judged, palette = findings.with_verdicts(info, motifs), Inks.of(info["graph"])
     tables = {each: judged.filter(size=each) for each in chosen_sizes(info["options"]["size"], size)}
     shown = {each: findings.profile_classes(table.drop_nulls("profile"), most) for each, table in tables.items()}
     slots = max(8, *map(len, shown.values()))
     figure, drawn = Plot(0.9 + _SLOT * slots, 0.3 + 2.9 * len(shown)), []
     for axes, (each, bars) in zip(figure.subplots(len(shown), squeeze=False).flat, shown.items()):
-        tidy(axes).bar(range(bars.height), bars["profile"], 0.6, color=[_COLOURS.get(v, NULL) for v in bars["verdict"]])
+        tidy(axes).bar(range(bars.height), bars["profile"], 0.6, color=[_INKS.get(v, NULL) for v in bars["verdict"]])
         axes.axhline(0, color=FAINT, linewidth=0.8)
         own = sketches(bars, info["graph"]["directed"], palette)
-        draw_below(axes, own, bars["motif"].to_list(), slots, _SLOT)
+        plot_below(axes, own, bars["motif"].to_list(), slots, _SLOT)
         drawn += own
         part = f": {bars.height} of {tables[each].height:,} classes" * (bars.height < tables[each].height)
         axes.set_title(f"Size {each}{part}", loc="left")
         axes.set_ylabel("normalized z")
         if bars.is_empty():
             axes.text(0.5, 0.6, "No class has a z other than 0", ha="center", transform=axes.transAxes)
-    keys = [Patch(color=colour, label=name) for name, colour in (_COLOURS | {"neither": NULL}).items()]
+    keys = [Patch(color=colour, label=name) for name, colour in (_INKS | {"neither": NULL}).items()]
     figure.legend(handles=keys, loc="outside upper right", ncols=3, frameon=False, handlelength=1)
     label_key(figure, palette, drawn)
     return figure
@@ -62,15 +62,15 @@ def null_histogram(
     labels: str | None,
 ) -> Plot:
     chosen = _one_class(info, findings.with_verdicts(info, motifs), motif, size, labels)
-    row, palette, shares = chosen.row(0, named=True), Palette.of(info["graph"]), findings.on_concentrations(info)
+    row, palette, shares = chosen.row(0, named=True), Inks.of(info["graph"]), findings.on_concentrations(info)
     (bins,), drawn = findings.histograms(info, chosen, replicas), sketches(chosen, info["graph"]["directed"], palette)
     figure = Plot(6.8, 2.9)
     picture, axes = figure.subplots(1, 2, width_ratios=[1, 3.2])
-    draw(picture, drawn[0], 1.4, numbered=True)
+    plot_sketch(picture, drawn[0], 1.4, numbered=True)
     picture.set_title(textwrap.fill(findings.title(row), 18), fontsize="medium", weight="bold")
     tidy(axes, grid=False).stairs(bins.heights, bins.edges, fill=True, color=NULL)
     low, high, side = bins.window()
-    colour, top = _COLOURS.get(row["verdict"], INK), bins.heights.max()
+    colour, top = _INKS.get(row["verdict"], INK), bins.heights.max()
     observed = "observed: " + (numbers.percent(row["concentration"]) if shares else numbers.amount(row["count"]))
     if side:  # to scale, the histogram would be a sliver
         low, high = low - 0.5 * (high - low) * (side < 0), high + 0.5 * (high - low) * (side > 0)
@@ -122,13 +122,13 @@ def gallery(info: Manifest, motifs: pl.DataFrame, chosen: pl.DataFrame | None, m
     if chosen is None:
         chosen = motifs.filter("is_motif") if "is_motif" in motifs.columns else motifs
         chosen = chosen.filter(pl.int_range(pl.len()).over("size").rank("ordinal") <= most)  # of each size in turn
-    chosen, palette = chosen.head(most), Palette.of(info["graph"])
+    chosen, palette = chosen.head(most), Inks.of(info["graph"])
     columns = max(1, min(chosen.height, 6))
     rows = max(1, math.ceil(chosen.height / columns))
     figure, drawn = Plot(1.6 * max(columns, 2), 2.3 * rows), sketches(chosen, info["graph"]["directed"], palette)
     for place, (row, sketch) in enumerate(zip(chosen.iter_rows(named=True), drawn), 1):
         axes = figure.add_subplot(rows, columns, place)
-        draw(axes, sketch, 1.2, numbered=True)
+        plot_sketch(axes, sketch, 1.2, numbered=True)
         axes.set(xlim=(-10, 110), ylim=(138, -34))
         axes.text(50, -3, textwrap.fill(findings.title(row), 20), ha="center", va="bottom", size=9, weight="bold")
         facts = [f"count {numbers.amount(row['count'])}"] if "count" in row else []
