@@ -35,7 +35,7 @@ class Numbered(NamedTuple):
     numbers: list[Spilled]  # per piece, the place of each of its ids among those
 
 
-class Ranked(NamedTuple):
+class NodeTable(NamedTuple):
     rank: Spilled  # the final number of each provisional one
     nodes: int
     labels: list[str] | None
@@ -88,7 +88,7 @@ def rank(
     declared: pl.DataFrame | None,
     labels: pl.DataFrame | None,
     integers: bool,
-) -> Ranked:
+) -> NodeTable:
     """Orders the nodes by falling degree, then by id, and writes the node table."""
     nodes = gather(ids)
     apart = not directed and nodes.height > 0 and nodes["columns"].to_numpy().max() < _SOURCE | _TARGET
@@ -125,7 +125,7 @@ def rank(
     chunk = nodes if folder is None else store(folder, "nodes.parquet", as_parquet(nodes))
     palette = None if labels is None else nodes["label"].unique().sort().to_list()
     (ranks,) = spill(work, [pl.DataFrame({"rank": final})])
-    return Ranked(ranks, nodes.height, palette, digest.hexdigest(), chunk, sides is not None, remarks)
+    return NodeTable(ranks, nodes.height, palette, digest.hexdigest(), chunk, sides is not None, remarks)
 
 
 def _labelled(nodes: pl.DataFrame, labels: pl.DataFrame, remarks: list[str]) -> pl.DataFrame:

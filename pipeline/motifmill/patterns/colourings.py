@@ -15,10 +15,11 @@ import numpy as np
 import polars as pl
 
 from motifmill.kernels.jit import Array, i64, kernel, routine, step
-from motifmill.patterns.codes import codes_of, least_orders
+from motifmill.patterns.codes import bits_of, codes_of, integers, least_orders
 from motifmill.patterns.names import sentences
 
 _AT_ONCE = 1 << 15  # patterns
+_ARC = 256  # more than any out-degree, so that packed degrees compare by their total first
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class Palette:
 
 def class_keys(patterns: Array, palette: Palette) -> list[int]:
     """The keys of uint32 [pattern, source, target], whose nodes may be in any order."""
+    return integers(packed_keys(patterns, palette))
+
+
+def packed_keys(patterns: Array, palette: Palette) -> Array:
     count, size, _ = patterns.shape
     packed = np.zeros((count, (size * size * palette.bits + 7) // 8), np.uint8)
     search = _Search(*np.zeros((6, size + 1), np.int64))
@@ -49,16 +54,13 @@ def class_keys(patterns: Array, palette: Palette) -> list[int]:
         if palette.coloured:
             _least_colourings(some, order, search)
         _pack(some, order, palette.bits, packed[first : first + _AT_ONCE])
-    return [int.from_bytes(row, "little") for row in packed.view(f"V{packed.shape[1]}").ravel().tolist()]
+    return packed
 
 
 def patterns_of(keys: Sequence[int], size: int, palette: Palette) -> Array:
-    cells, bits = size * size, palette.bits
-    width = (cells * bits + 7) // 8
-    packed = np.frombuffer(b"".join([key.to_bytes(width, "little") for key in keys]), np.uint8).reshape(-1, width)
-    digits = np.unpackbits(packed, axis=1, count=cells * bits, bitorder="little").reshape(-1, size, size, bits)
+    digits = bits_of(keys, size * size * palette.bits).reshape(-1, size, size, palette.bits)
     patterns = np.zeros(digits.shape[:3], np.uint32)
-    for bit in range(bits):
+    for bit in range(palette.bits):
         patterns |= digits[..., bit].astype(np.uint32) << bit
     return patterns
 
@@ -110,7 +112,7 @@ def _pack(patterns: Array, order: Array, bits: int, packed: Array) -> None:
 
 
 class _Search(NamedTuple):
-    degrees: Array  # per node: its out- and in-degree, which a symmetry keeps
+    degrees: Array  # per node: _ARC * its arcs + its out-degree, which a symmetry keeps
     twins: Array  # per node: the lower nodes that it can swap with, colours and all
     visit: Array  # per depth: the number in the motif that is filled
     image: Array  # per depth: the node that fills it now
@@ -131,7 +133,7 @@ def _prepare(pattern: Array, order: Array, search: _Search) -> None:
     for u in range(size):
         degrees[u] = search.twins[u] = 0
         for v in range(size):
-            degrees[u] += (u != v) * (257 * (pattern[u, v] > 0) + 256 * (pattern[v, u] > 0))
+            degrees[u] += (u != v) * (_ARC * (i64(pattern[u, v] > 0) + i64(pattern[v, u] > 0)) + (pattern[u, v] > 0))
         for v in range(u):
             same = degrees[u] == degrees[v] and pattern[u, u] == pattern[v, v] and pattern[u, v] == pattern[v, u]
             for w in range(size * same):

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.census.coloured_esu.paint import Paint
+from motifmill.census.coloured_esu.colours import Colours
 from motifmill.kernels.interrupts import check_interrupt
-from motifmill.kernels.jit import Array, high_product, i64, kernel, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, step, u64
+from motifmill.kernels.sums import CARRIED
 from motifmill.kernels.table import Table, bits_of, crowded, doubled, locate, new_table
 from motifmill.patterns.colourings import Palette, class_keys
 
 EMPTY = 0  # the state with no nodes
 BATCH_BITS = 6
-_CARRIED = 1 << 62  # marks the total that holds another's upper 64 bits
 _LABELLED_AT_ONCE = 1 << 15
 
 
@@ -57,16 +57,6 @@ def grown(trie: Trie, state: int, word: int) -> int:
 
 
 @step
-def add(trie: Trie, state: int, batch: int, count: int, weight: int) -> None:
-    key, low = state << BATCH_BITS | batch, u64(count) * u64(weight)
-    at = locate(trie.totals, key)
-    trie.totals.cells[at] += low
-    carry = high_product(u64(count), u64(weight)) + u64(trie.totals.cells[at] < low)
-    if carry:
-        trie.totals.cells[locate(trie.totals, key | _CARRIED)] += carry
-
-
-@step
 def has_room(trie: Trie) -> bool:
     return not (crowded(trie.words) or crowded(trie.states) or crowded(trie.totals) or trie.bag.size[1])
 
@@ -74,9 +64,9 @@ def has_room(trie: Trie) -> bool:
 class Patterns:
     """One thread's trie, with the class of each state that was asked about."""
 
-    def __init__(self, size: int, palette: Palette, paint: Paint) -> None:
-        self.size, self.palette, self.arcs, self.node_colours = size, palette, paint.arcs, paint.node_colours
-        self._start([max(12, paint.node_colours.bit_length() + 3), 14, 14, 12])
+    def __init__(self, size: int, palette: Palette, colours: Colours) -> None:
+        self.size, self.palette, self.arcs, self.node_colours = size, palette, colours.arcs, colours.node_colours
+        self._start([max(12, colours.node_colours.bit_length() + 3), 14, 14, 12])
 
     def _start(self, bits: list[int]) -> None:
         self.trie = Trie(*map(new_table, bits))
@@ -85,8 +75,8 @@ class Patterns:
         self._numbers: dict[int, int] = {}
         self._class_of = np.zeros(0, np.int32)
 
-    def serves(self, paint: Paint) -> bool:
-        return self.node_colours == paint.node_colours and np.array_equal(self.arcs, paint.arcs)
+    def serves(self, colours: Colours) -> bool:
+        return self.node_colours == colours.node_colours and np.array_equal(self.arcs, colours.arcs)
 
     def make_room(self) -> bool:
         """False if a table overflowed. Then all is forgotten, and the walk must start again."""
@@ -103,7 +93,7 @@ class Patterns:
         new = np.unique(states[self._class_of[states] < 0]).astype(np.int64)
         for some in np.split(new, range(_LABELLED_AT_ONCE, len(new), _LABELLED_AT_ONCE)):
             check_interrupt()
-            keys = class_keys(_spell(self.trie, self.arcs, some, self.size), self.palette)
+            keys = class_keys(_matrices(self.trie, self.arcs, some, self.size), self.palette)
             for key in keys:
                 if key not in self._numbers:
                     self._numbers[key] = len(self.keys)
@@ -118,11 +108,11 @@ class Patterns:
         cell, count = totals.cells[at].astype(np.int64), totals.cells[at + 1]
         totals.cells[at] = totals.cells[at + 1] = totals.size[0] = 0
         batches = 1 << BATCH_BITS
-        classes = self.classes(cell % _CARRIED // batches).astype(np.int64)
+        classes = self.classes((cell & ~CARRIED) // batches).astype(np.int64)
         groups, group = np.unique(classes * batches + cell % batches, return_inverse=True)
         digits = np.zeros((4, len(groups)), np.uint64)
         for half, value in enumerate([count & 0xFFFFFFFF, count >> 32]):
-            np.add.at(digits, (2 * (cell // _CARRIED) + half, group), value)
+            np.add.at(digits, (2 * (cell & CARRIED != 0) + half, group), value)
         return [
             (self.keys[each // batches], each % batches, a + (b << 32) + (c << 64) + (d << 96))
             for each, a, b, c, d in zip(groups.tolist(), *digits.tolist())
@@ -136,7 +126,7 @@ def _number_colours(trie: Trie, colours: int) -> None:
 
 
 @kernel
-def _spell(trie: Trie, arcs: Array, states: Array, size: int) -> Array:
+def _matrices(trie: Trie, arcs: Array, states: Array, size: int) -> Array:
     patterns = np.zeros((len(states), size, size), np.uint32)
     for p in range(len(states)):
         state = states[p]

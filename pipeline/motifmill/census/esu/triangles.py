@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-import psutil
 
-from motifmill.errors import InputError
+from motifmill.memory import require_memory
 from motifmill.graph.csr import Csr, entries, lower
 from motifmill.kernels.jit import Array, i64, kernel
 
@@ -22,11 +21,7 @@ def list_triangles(graph: Csr) -> Triangles:
     start = np.zeros(len(graph.link) + 1, np.int64)
     _list(graph, Triangles(start, np.empty(0, np.uint32), np.empty(0, np.uint8)), False)
     total = int(start[-1])
-    if total > 1 << 24 and 5 * total > psutil.virtual_memory().available:
-        raise InputError(
-            f"Enumeration would need {5 * total / 1e9:.1f} GB for this network's {total // 3:,} triangles, "
-            "which is more than is free. Use --sample, or a smaller --size."
-        )
+    require_memory(5 * total, f"Enumeration's list of {total // 3:,} triangles", "Use --sample, or a smaller --size.")
     triangles = Triangles(start, np.empty(total + 1, np.uint32), np.empty(total + 1, np.uint8))
     if total:
         _list(graph, triangles, True)

@@ -13,12 +13,14 @@ import numpy as np
 
 from motifmill.census.counter import Tally
 from motifmill.graph.csr import IN, MUTUAL, OUT
-from motifmill.kernels.jit import Array, i64, kernel, u64
+from motifmill.kernels.jit import Array, i64, kernel
+from motifmill.patterns.codes import pairs_in, renumberings
 
 Pair = tuple[int, int]
 # What one unit of a kernel's sum stands for: so many copies of each of these pattern codes.
 Term = Sequence[tuple[int, int]]
 LIMB = 32
+_MOST_DENSE = 1000  # cells of a matrix for which no kernel is worth compiling
 
 
 class Inversion(NamedTuple):
@@ -26,16 +28,18 @@ class Inversion(NamedTuple):
     matrix: Array  # int16 [terms, motifs]
 
     def tally(self, sums: Array) -> Tally:
-        limbs, used = _multiply(sums, self.matrix)
+        """Multiplies 32 bits of the sums at a time, so nothing wraps."""
+        halves = sums.view(np.uint32).reshape(2, -1, 2)
+        if self.matrix.size <= _MOST_DENSE:
+            limbs = (halves.transpose(0, 2, 1) @ self.matrix).reshape(4, -1)
+            used = 4 if np.count_nonzero(limbs[1:]) else 1
+        else:
+            limbs = np.zeros((4, len(self.motifs)), np.int64)
+            used = _multiply(halves, self.matrix, limbs)
         counts = limbs[0].tolist()
         for limb in range(1, used):
             counts = [count + (more << LIMB * limb) for count, more in zip(counts, limbs[limb].tolist())]
         return dict(itertools.compress(zip(self.motifs, counts), counts))
-
-
-def pairs_in(shape: str) -> list[Pair]:
-    """Reads a shape written as its linked pairs, such as "01 12" for a path."""
-    return [(int(pair[0]), int(pair[1])) for pair in shape.split()]
 
 
 def code_of(size: int, pairs: Sequence[Pair], links: Sequence[int]) -> int:
@@ -62,7 +66,7 @@ def typed(size: int, shape: str) -> list[Term]:
 def derive(size: int, terms: Sequence[Term]) -> Inversion:
     """The inversion for terms that between them name every connected class."""
     rows, copies, codes = np.array([(row, *entry) for row, term in enumerate(terms) for entry in term]).T
-    motifs, classes = np.unique(_least(size, codes), return_inverse=True)
+    motifs, classes = np.unique(renumberings(codes, size)[1].min(axis=0), return_inverse=True)
     matrix = np.zeros((len(terms), len(motifs)), np.int16)
     np.add.at(matrix, rows, (copies[:, None] * _deletions(size, motifs)[classes]).astype(np.int16))
     return Inversion(motifs.tolist(), matrix)
@@ -75,7 +79,7 @@ def _deletions(size: int, motifs: Array) -> Array:
     unlinked = (motifs[:, None] & masks) == 0
     larger, deleted = np.nonzero(unlinked @ chosen.T == 0)
     codes, inverse = np.unique(motifs[larger] & ~(chosen @ masks)[deleted], return_inverse=True)
-    left = _least(size, codes)[inverse]
+    left = renumberings(codes, size)[1].min(axis=0)[inverse]
     connected = np.isin(left, motifs)
     signs = 1 - 2 * (chosen.sum(axis=1) & 1)
     matrix = np.zeros((len(motifs), len(motifs)), np.int64)
@@ -83,21 +87,15 @@ def _deletions(size: int, motifs: Array) -> Array:
     return matrix
 
 
-def _least(size: int, codes: Array) -> Array:
-    orders = np.array(list(itertools.permutations(range(size))))
-    moved = (orders[:, :, None] * size + orders[:, None, :]).reshape(len(orders), -1)
-    return ((codes[:, None] >> np.arange(size * size) & 1) @ (1 << moved).T).min(axis=1)
-
-
 @kernel
-def _multiply(sums: Array, matrix: Array) -> tuple[Array, int]:
-    """Multiplies 32 bits of the sums at a time, so nothing wraps. Also says how many such limbs are in use."""
-    limbs, used = np.zeros((4, matrix.shape[1]), np.int64), 1
+def _multiply(halves: Array, matrix: Array, limbs: Array) -> int:
+    """Skips the sums that are 0, as most are, and says how many limbs are in use."""
+    used = 1
     for limb in range(4):
         for term in range(len(matrix)):
-            value = i64(u64(sums[limb >> 1, term]) >> u64(LIMB * (limb & 1))) & (1 << LIMB) - 1
+            value = i64(halves[limb >> 1, term, limb & 1])
             if value:
                 used = limb + 1
                 for motif in range(matrix.shape[1]):
                     limbs[limb, motif] += value * matrix[term, motif]
-    return limbs, used
+    return used

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.census.formulas.pentad_terms import column
-from motifmill.census.formulas.ranking import clear, lower_degree, marked, number, own_roots, read_ahead
-from motifmill.census.formulas.sums import add_product, pairs_among
-from motifmill.census.formulas.support import Supported
+from motifmill.census.formulas.ranking import Supported, lower_degree, own_roots
 from motifmill.graph.csr import Csr, Part, degree, entries, lower
+from motifmill.graph.scans import clear, marked, number, read_ahead
+from motifmill.kernels.bits import bit
 from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, popcount, routine, step, u64
+from motifmill.kernels.sums import add_product, pairs_among
 
 TRIANGLE, KITE, GEM, FOLDED, TETRAHEDRON = map(column, ("triangle", "kite", "gem", "folded pentagon", "tetrahedron"))
 TAILED, HATTED, NEAR, CLIQUE = map(column, ("tailed clique", "hatted clique", "near clique", "clique"))
@@ -29,7 +30,6 @@ class Scratch(NamedTuple):
     through: Array  # int64 [most_lower]: twice the root's tetrahedra that hold a lower neighbour
 
 
-@kernel
 def sum_cliques(prepared: Supported, part: Part, sums: Array) -> None:
     graph, width = prepared.graph, prepared.most_lower
     scratch = Scratch(
@@ -39,6 +39,12 @@ def sum_cliques(prepared: Supported, part: Part, sums: Array) -> None:
         np.empty(width // 64 + 1, np.uint64),
         np.zeros(width, np.int64),
     )
+    _sum_cliques(prepared, part, scratch, sums)
+
+
+@kernel
+def _sum_cliques(prepared: Supported, part: Part, scratch: Scratch, sums: Array) -> None:
+    graph = prepared.graph
     for root in own_roots(part):
         if lower_degree(graph, root) >= 2 and prepared.triangles[root]:
             number(graph, lower(graph, root), scratch.place)
@@ -63,9 +69,9 @@ def _fill_rows(graph: Csr, root: int, scratch: Scratch) -> None:
         read_ahead(graph, e, 0, False)
         for hit in range(marked(graph, lower(graph, graph.neighbour[u64(e)]), scratch.place, scratch.hits)):
             j = i64(scratch.place[graph.neighbour[scratch.hits[hit]]]) - 1
-            rows[u64(j * words + (i >> 6))] |= u64(1) << u64(i & 63)
+            rows[u64(j * words + (i >> 6))] |= bit(i)
             if e < graph.split[root]:
-                rows[u64(i * words + (j >> 6))] |= u64(1) << u64(j & 63)
+                rows[u64(i * words + (j >> 6))] |= bit(j)
 
 
 @routine

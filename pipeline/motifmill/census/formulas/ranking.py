@@ -8,34 +8,51 @@ A graph whose numbering is far from that is renumbered; the parts of a cut add u
 from typing import NamedTuple
 
 from motifmill.graph.csr import Csr, Part, degree
-from motifmill.graph.order import first_above, ranks, renumbered
-from motifmill.kernels.jit import Array, i64, kernel, prefetch, step, u64
+from motifmill.graph.order import ranks, renumbered
+from motifmill.graph.triangles import supports
+from motifmill.kernels.jit import Array, i64, kernel, step
+from motifmill.kernels.search import first_above
 
-CACHED = 1 << 18  # entries that stay in a core's own cache
-AHEAD = 6
 
-
-class Ranked(NamedTuple):
+class Ordered(NamedTuple):
     graph: Csr
     most_lower: int  # the longest list of lower neighbours
     most_entries: int  # the largest degree
 
 
-def ranked(graph: Csr) -> Ranked:
+class Supported(NamedTuple):
+    """With the triangles that most formulas of size 5 weigh by."""
+
+    graph: Csr
+    most_lower: int
+    most_entries: int
+    most_triangles: int  # at one node
+    support: Array  # uint32 [2 * pairs]: the triangles on an entry's pair
+    triangles: Array  # uint32 [n]: the triangles at a node, which are fewer than the pairs
+
+
+def ordered(graph: Csr) -> Ordered:
     most_lower, most_entries, area = _extents(graph)
     if area > 2 * len(graph.link):
         graph = renumbered(graph, ranks(graph))
         most_lower, most_entries, _ = _extents(graph)
-    return Ranked(graph, most_lower, most_entries)
+    return Ordered(graph, most_lower, most_entries)
+
+
+def supported(graph: Csr) -> Supported:
+    order = ordered(graph)
+    support, triangles = supports(order.graph)
+    return Supported(*order, int(triangles.max(initial=0)), support, triangles)
 
 
 @kernel
 def _extents(graph: Csr) -> tuple[int, int, int]:
     most_lower = most_entries = area = 0
     for u in range(len(graph.split)):
-        most_lower = max(most_lower, lower_degree(graph, u))
-        most_entries = max(most_entries, degree(graph, u))
-        area = max(area, lower_degree(graph, u) * degree(graph, u))
+        below, width = lower_degree(graph, u), degree(graph, u)
+        most_lower = below if below > most_lower else most_lower  # each form of max() is one more thing to compile
+        most_entries = width if width > most_entries else most_entries
+        area = below * width if below * width > area else area
     return most_lower, most_entries, area
 
 
@@ -71,43 +88,3 @@ def last_below(graph: Csr, v: int, stop: int) -> int:
     if stop == len(graph.split):
         return i64(graph.start[v + 1]) - 1
     return first_above(graph.neighbour, i64(graph.start[v]), i64(graph.start[v + 1]), stop - 1) - 1
-
-
-@step
-def read_ahead(graph: Csr, e: int, end: int, links: bool) -> None:
-    """Starts loading the lists of the neighbours that soon follow entry e, at their first (0) or last (1) `end`.
-
-    Most lists are short, so on a graph that outgrows the cache a scan would mainly wait for them.
-    """
-    if len(graph.link) >= CACHED and e + 2 * AHEAD < len(graph.link):
-        later = i64(graph.neighbour[u64(e + 2 * AHEAD)])
-        prefetch(graph.start, later)
-        prefetch(graph.split, later)
-        entry = i64(graph.start[u64(i64(graph.neighbour[u64(e + AHEAD)]) + end)]) - end
-        prefetch(graph.neighbour, entry)
-        prefetch(graph.neighbour, entry + 16 - 32 * end)
-        if links:
-            prefetch(graph.link, entry)
-
-
-@step
-def number(graph: Csr, entries: range, place: Array) -> None:
-    """Gives the neighbours in these entries the places 1, 2, ..."""
-    for i, e in enumerate(entries):
-        place[graph.neighbour[u64(e)]] = i + 1
-
-
-@step
-def clear(graph: Csr, entries: range, marks: Array) -> None:
-    for e in entries:
-        marks[graph.neighbour[u64(e)]] = 0
-
-
-@step
-def marked(graph: Csr, entries: range, marks: Array, hits: Array) -> int:
-    """Lists the entries whose neighbours are marked, without a branch, and says how many they are."""
-    found = 0
-    for e in entries:
-        hits[u64(found)] = e
-        found += marks[graph.neighbour[u64(e)]] != 0
-    return found

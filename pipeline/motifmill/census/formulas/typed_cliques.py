@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.census.formulas.ranking import Ranked, clear, lower_degree, marked, number, own_roots, read_ahead
+from motifmill.census.formulas.ranking import Ordered, lower_degree, own_roots
 from motifmill.graph.csr import Csr, Part, lower
+from motifmill.graph.scans import clear, marked, number, read_ahead
+from motifmill.kernels.bits import bit
 from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, routine, u64
 
 CLIQUE = "01 02 12 03 13 23"  # the order of the digits of a term
@@ -23,8 +25,7 @@ class Scratch(NamedTuple):
     far: Array  # uint8 [most_lower]: the digits from the root and from the current neighbour to j, weighted
 
 
-@kernel
-def sum_cliques(prepared: Ranked, part: Part, sums: Array) -> None:
+def sum_cliques(prepared: Ordered, part: Part, sums: Array) -> None:
     graph, width = prepared.graph, prepared.most_lower
     scratch = Scratch(
         np.zeros(len(graph.split), np.uint32),
@@ -33,6 +34,11 @@ def sum_cliques(prepared: Ranked, part: Part, sums: Array) -> None:
         np.empty((width, width), np.uint8),
         np.empty(width, np.uint8),
     )
+    _sum_cliques(graph, part, scratch, sums)
+
+
+@kernel
+def _sum_cliques(graph: Csr, part: Part, scratch: Scratch, sums: Array) -> None:
     for root in own_roots(part):
         if lower_degree(graph, root) >= 3:
             number(graph, lower(graph, root), scratch.place)
@@ -58,5 +64,5 @@ def _list_cliques(graph: Csr, root: int, scratch: Scratch, sums: Array) -> None:
                     k = u64(64 * word + lowest_bit(shared))
                     sums[u64(triangle + i64(far[k]) + i64(digits[u64(j), k]))] += 1
                     shared &= shared - u64(1)
-            rows[i, u64(j >> 6)] |= u64(1) << u64(j & 63)
+            rows[i, u64(j >> 6)] |= bit(j)
             digits[i, u64(j)], far[u64(j)] = from_i, 9 * from_root + 3 * from_i
