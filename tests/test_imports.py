@@ -7,7 +7,18 @@ import motifmill
 
 PACKAGE = Path(motifmill.__file__).parent
 # Each may import only from those before it, and from the top-level modules, which import from none of these.
-LAYERS = ["options", "kernels", "storage", "graph", "readers", "ingestion", "patterns", "census", "orbits", "matching"]
+LAYERS = [
+    "options",
+    "kernels",
+    "storage",
+    "graph",
+    "readers",
+    "ingestion",
+    "patterns",
+    "census",
+    "graphlets",
+    "matching",
+]
 LAYERS += ["nulls", "stats", "analysis", "runtime", "scheduling", "views", "api", "cli"]
 
 

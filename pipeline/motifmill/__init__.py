@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from motifmill.api.batch import batch
     from motifmill.api.clusters import clusters
     from motifmill.api.compare import compare
+    from motifmill.api.compile import compile
     from motifmill.api.cores import cores
     from motifmill.api.count import count
     from motifmill.api.describe import describe
@@ -44,6 +45,7 @@ __all__ = [
     "batch",
     "clusters",
     "compare",
+    "compile",
     "cores",
     "count",
     "describe",

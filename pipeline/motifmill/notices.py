@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _logger = logging.getLogger("motifmill")
 # Lists, since calls overlap in threads, and a worker's thread speaks for the call that it serves.
 _quiet_calls: list[bool] = []
+_silent_calls: list[bool] = []
 _command_lines: list[bool] = []
 _subjects: list[str] = []
 _ours: ContextVar[bool] = ContextVar("inside motifmill's own use of Dask", default=False)
@@ -47,6 +48,8 @@ class _Log:
         self._say(logging.ERROR, text)
 
     def _say(self, level: int, text: str) -> None:
+        if _silent_calls:
+            return
         text = "".join(f"[{subject}] " for subject in _subjects[-1:]) + text
         text = printable(without_secrets(text))
         if _logger.hasHandlers() and not _command_lines:
@@ -65,7 +68,7 @@ def _is_shown(level: int) -> bool:
 
 
 def talkative() -> bool:
-    return not _quiet_calls and _is_shown(logging.INFO)
+    return not _quiet_calls and not _silent_calls and _is_shown(logging.INFO)
 
 
 @contextmanager
@@ -81,6 +84,11 @@ def _among(values: list[Any], value: Any) -> Iterator[None]:
 def quietly(quiet: bool) -> Any:
     """A context that lets only warnings through."""
     return _among(_quiet_calls, quiet)
+
+
+def silently() -> Any:
+    """A context for jobs that motifmill runs for its own ends."""
+    return _among(_silent_calls, True)
 
 
 def on_standard_error() -> Any:

@@ -1,9 +1,9 @@
 from typing import Any
 
 from motifmill.api.command import command
+from motifmill.graphlets import Orbits
+from motifmill.graphlets.reduction import OrbitTable
 from motifmill.options import locations
-from motifmill.orbits import Orbits
-from motifmill.orbits.reduction import OrbitTable
 from motifmill.runtime.locating import LocatingJob
 from motifmill.runtime.map_reduce import in_order, map_reduce, reduce
 from motifmill.runtime.room import require_room

@@ -6,10 +6,10 @@ from motifmill.analysis.roles.tables import role_tables
 from motifmill.analysis.triangles import Triangles
 from motifmill.api.command import command
 from motifmill.errors import InputError
+from motifmill.graphlets import Orbits
+from motifmill.graphlets.reduction import OrbitTable
 from motifmill.memory import require_memory
 from motifmill.options.locations import Roles
-from motifmill.orbits import Orbits
-from motifmill.orbits.reduction import OrbitTable
 from motifmill.runtime.locating import LocatingJob
 from motifmill.runtime.map_reduce import reduce
 from motifmill.storage.tables import Tables

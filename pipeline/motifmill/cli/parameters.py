@@ -17,7 +17,7 @@ class SpecifiedCommand(click.Command):
             for heading, declared in specification.sections().items()
         }
 
-        def callback(subject: Any, **options: Any) -> None:
+        def callback(subject: Any = None, **options: Any) -> None:
             if isinstance(subject, tuple):
                 subject = subject[0] if len(subject) == 1 else list(subject)
             perform(name, subject, {key: value for key, value in options.items() if value != ()})
@@ -25,7 +25,12 @@ class SpecifiedCommand(click.Command):
         several = specification.argument.endswith("...")
         subject = click.Argument(["subject"], metavar=specification.argument, nargs=-1 if several else 1, required=True)
         options = [option for section in self.sections.values() for option in section]
-        super().__init__(name, callback=callback, params=[subject, *options], help=inspect.getdoc(specification))
+        super().__init__(
+            name,
+            callback=callback,
+            params=[subject] * bool(specification.argument) + options,
+            help=inspect.getdoc(specification),
+        )
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, options in self.sections.items():

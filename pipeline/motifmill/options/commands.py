@@ -1,6 +1,6 @@
 """The commands. A specification's docstring is its help, and api/NAME.py holds the function of its name."""
 
-from motifmill.options import batch, census, locations, translating, viewing
+from motifmill.options import batch, census, compiling, locations, translating, viewing
 from motifmill.options.base import Options
 
 COMMANDS: dict[str, type[Options]] = {
@@ -20,4 +20,5 @@ COMMANDS: dict[str, type[Options]] = {
     "describe": translating.Describe,
     "export": translating.Export,
     "batch": batch.Batch,
+    "compile": compiling.Compile,
 }

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.memory import require_memory
 from motifmill.graph.csr import Csr, entries, lower
 from motifmill.kernels.jit import Array, i64, kernel
+from motifmill.memory import require_memory
 
 
 class Triangles(NamedTuple):

@@ -12,9 +12,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from motifmill.errors import InputError
+from motifmill.graphlets.catalogue import Orbit, catalogue
 from motifmill.kernels.jit import Array
 from motifmill.notices import counted
-from motifmill.orbits.catalogue import Orbit, catalogue
 from motifmill.patterns.codes import code_of, matrices
 from motifmill.storage.manifest import Manifest
 from motifmill.views.layout import place

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.graph.csr import Csr, degree, entries
+from motifmill.graphlets.tally import EAR, EAR_BASE, EAR_OPPOSITE, EAR_SIDE, SPINE, TAILED, TIP, Tally, credit_both
 from motifmill.kernels.bits import SparseRows, append, blocks, empty_rows, shared
 from motifmill.kernels.jit import Array, i64, lowest_bit, routine, step, u64
-from motifmill.orbits.tally import EAR, EAR_BASE, EAR_OPPOSITE, EAR_SIDE, SPINE, TAILED, TIP, Tally, credit_both
 
 NONE = 2**32 - 1
 

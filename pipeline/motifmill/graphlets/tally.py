@@ -7,8 +7,8 @@ of its edge, or for node orbits to the row of its head, so the same kernels serv
 from functools import cache
 from typing import NamedTuple
 
+from motifmill.graphlets.shapes import Shape, nodes_of, shape_of, symmetries, unordered
 from motifmill.kernels.jit import Array, step
-from motifmill.orbits.shapes import Shape, nodes_of, shape_of, symmetries, unordered
 from motifmill.patterns.codes import pairs_in
 
 CLIQUE4, CLIQUE5, PENTAGON = range(3)

@@ -14,10 +14,8 @@ import numpy as np
 from motifmill.graph.csr import Csr, entries
 from motifmill.graph.order import degrees
 from motifmill.graph.ranked import Ranked
-from motifmill.kernels.bits import bit, blocks, shared
-from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, popcount, prefetch, routine, step, u64
-from motifmill.orbits.egonet import Egonet, credit_triangles, empty_egonet, fill_egonet
-from motifmill.orbits.tally import (
+from motifmill.graphlets.egonet import Egonet, credit_triangles, empty_egonet, fill_egonet
+from motifmill.graphlets.tally import (
     CHORD,
     FROM_CHORD,
     FROM_HUB,
@@ -29,7 +27,9 @@ from motifmill.orbits.tally import (
     Tally,
     credit_both,
 )
-from motifmill.orbits.wedges import Groups, empty_groups, group_wedges
+from motifmill.graphlets.wedges import Groups, empty_groups, group_wedges
+from motifmill.kernels.bits import bit, blocks, shared
+from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, popcount, prefetch, routine, step, u64
 
 
 class Middles(NamedTuple):

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import naive
 from motifmill.errors import InputError
 from motifmill.graph import csr
-from motifmill.orbits import Orbits, catalogue, directed, graphlets, undirected, walks
+from motifmill.graphlets import Orbits, catalogue, directed, graphlets, undirected, walks
 from strategies import as_csr, cuts, graphs
 
 KINDS = [

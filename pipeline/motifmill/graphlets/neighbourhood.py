@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.graph.csr import Csr, degree, entries, reverse
+from motifmill.graphlets.typed import Typed, kind, turned
 from motifmill.kernels.jit import Array, i64, kernel, routine, step, u64
 from motifmill.kernels.search import place_of
-from motifmill.orbits.typed import Typed, kind, turned
 
 # Where the subgraphs of each size start among an edge's cells. Those of three nodes are the classes.
 FOURS, THREES, TWOS, CELLS = 0, 1024, 1040, 1041

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.graph.csr import Csr, lower
+from motifmill.graphlets.tally import CLIQUE4, CLIQUE5, Tally, credit_both
 from motifmill.kernels.bits import bit
 from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, popcount, routine, step, u64
-from motifmill.orbits.tally import CLIQUE4, CLIQUE5, Tally, credit_both
 
 
 class Matrix(NamedTuple):

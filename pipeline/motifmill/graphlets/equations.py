@@ -18,10 +18,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifmill.graphlets.catalogue import catalogue
+from motifmill.graphlets.shapes import Shape, fillings, folds, rooted, shape_of, symmetries, unordered
+from motifmill.graphlets.tally import listed
 from motifmill.kernels.jit import Array, kernel
-from motifmill.orbits.catalogue import catalogue
-from motifmill.orbits.shapes import Shape, fillings, folds, rooted, shape_of, symmetries, unordered
-from motifmill.orbits.tally import listed
 
 _BLOCK = 512  # rows that are solved together, to stay in the cache
 

@@ -12,8 +12,8 @@ from motifmill.graph.network import Network
 from motifmill.graph.order import degrees
 from motifmill.graph.plan import LONGEST, Pace, Plan
 from motifmill.graph.reduction import Prepared, Reduction, as_terms, sum_terms
-from motifmill.orbits.counter import Orbits
-from motifmill.orbits.tally import width
+from motifmill.graphlets.counter import Orbits
+from motifmill.graphlets.tally import width
 
 _CELLS_PER_PART = 8_000_000
 

@@ -7,15 +7,15 @@ import numpy as np
 from motifmill.graph.csr import Csr, pairs_of
 from motifmill.graph.order import degrees, ranks, renumbered
 from motifmill.graph.ranked import Ranked, numbered, wedge_counts
+from motifmill.graphlets.bicliques import count_egonets
+from motifmill.graphlets.cliques import count_cliques
+from motifmill.graphlets.equations import equations, solve
+from motifmill.graphlets.pentagons import count_pentagons
+from motifmill.graphlets.shapes import Shape, nodes_of
+from motifmill.graphlets.table import WORD, Counts
+from motifmill.graphlets.tally import Tally, listed, width
+from motifmill.graphlets.walks import ALL, Rows, Walks
 from motifmill.kernels.jit import Array
-from motifmill.orbits.bicliques import count_egonets
-from motifmill.orbits.cliques import count_cliques
-from motifmill.orbits.equations import equations, solve
-from motifmill.orbits.pentagons import count_pentagons
-from motifmill.orbits.shapes import Shape, nodes_of
-from motifmill.orbits.table import WORD, Counts
-from motifmill.orbits.tally import Tally, listed, width
-from motifmill.orbits.walks import ALL, Rows, Walks
 
 
 class Prepared(NamedTuple):

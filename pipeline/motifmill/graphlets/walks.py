@@ -15,10 +15,10 @@ import numpy as np
 
 from motifmill.graph.order import degrees
 from motifmill.graph.ranked import Ranked
+from motifmill.graphlets.cycles import squares, triangles
+from motifmill.graphlets.shapes import Shape, around, nodes_of, pieces, rooted, within
+from motifmill.graphlets.table import WORD
 from motifmill.kernels.jit import Array, kernel
-from motifmill.orbits.cycles import squares, triangles
-from motifmill.orbits.shapes import Shape, around, nodes_of, pieces, rooted, within
-from motifmill.orbits.table import WORD
 
 
 class Rows(NamedTuple):

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from motifmill.orbits.catalogue import Edges
+from motifmill.graphlets.catalogue import Edges
 
 # Sorted pairs (low, high). The marked nodes are 0, or 0 and 1.
 Shape = Edges

@@ -12,9 +12,9 @@ import numpy as np
 from motifmill.graph.csr import upper
 from motifmill.graph.ranked import Ranked
 from motifmill.graph.scans import Wedges, add_wedge, empty_wedges
+from motifmill.graphlets.cycles import beyond
+from motifmill.graphlets.tally import PENTAGON, Tally, credit_both
 from motifmill.kernels.jit import Array, i64, kernel, routine, step, u64
-from motifmill.orbits.cycles import beyond
-from motifmill.orbits.tally import PENTAGON, Tally, credit_both
 
 
 class Paths(NamedTuple):

@@ -6,11 +6,11 @@ import numpy as np
 
 from motifmill.graph.csr import OUT, Csr
 from motifmill.graph.order import degrees
+from motifmill.graphlets.catalogue import catalogue
+from motifmill.graphlets.neighbourhood import CELLS, FOURS, THREES, TWOS, Columns, count_around, empty_scratch
+from motifmill.graphlets.table import WORD, Counts
+from motifmill.graphlets.typed import Typed
 from motifmill.kernels.jit import Array
-from motifmill.orbits.catalogue import catalogue
-from motifmill.orbits.neighbourhood import CELLS, FOURS, THREES, TWOS, Columns, count_around, empty_scratch
-from motifmill.orbits.table import WORD, Counts
-from motifmill.orbits.typed import Typed
 from motifmill.patterns.codes import renumberings
 
 

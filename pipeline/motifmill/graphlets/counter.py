@@ -8,12 +8,12 @@ import polars as pl
 from motifmill.errors import InputError
 from motifmill.graph.csr import Csr, Part, whole
 from motifmill.graph.order import degrees
+from motifmill.graphlets import directed, undirected
+from motifmill.graphlets.catalogue import Orbit, catalogue
+from motifmill.graphlets.table import as_table
+from motifmill.graphlets.tally import width
+from motifmill.graphlets.typed import tabulate
 from motifmill.kernels.jit import Array
-from motifmill.orbits import directed, undirected
-from motifmill.orbits.catalogue import Orbit, catalogue
-from motifmill.orbits.table import as_table
-from motifmill.orbits.tally import width
-from motifmill.orbits.typed import tabulate
 from motifmill.patterns.names import names
 
 

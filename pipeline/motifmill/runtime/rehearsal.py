@@ -1,0 +1,59 @@
+"""Small jobs that between them call every kernel, with every kind of argument that a large job would."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from motifmill.census.forecast import expected_subgraphs
+from motifmill.graph.reduction import ORIGINAL
+from motifmill.kernels.table import doubled, new_table
+from motifmill.matching import Matcher
+from motifmill.matching.rejection import Trials
+from motifmill.nulls.pairset import MOST_MATRIX_NODES
+
+
+def small_jobs(commands: Callable[[str], Any]) -> Iterator[Callable[[], Any]]:
+    def job(command: str, network: Any, directed: bool, **options: Any) -> Callable[[], Any]:
+        return partial(commands(command), network, directed=directed, **options)
+
+    # The largest needs a hash table for its pairs, and the smallest takes detours.
+    tiny, small, dense, large = _edges(12, 20), _edges(60, 300), _edges(14, 400), _edges(MOST_MATRIX_NODES + 99, 99)
+    for directed in (False, True):
+        yield job("count", small, directed, size=range(2, 8))
+        yield job("count", small, directed, size=4, non_induced=True)
+        for options in ({}, {"edge_label": "label"}):
+            for method in ({"sample": 0.1}, {"sampler": "edge", "samples": 100}, {"frequency": "edge-disjoint"}, {}):
+                yield job("count", small, directed, size=4, **options, **method)
+        for network, null in itertools.product(
+            (tiny, small, dense, large), ("switch", "groups", "configuration", "triads")
+        ):
+            groups = {"groups": {node: int(node) % 2 for node in network["source"]}} if null == "groups" else {}
+            quick = {"swaps_per_edge": 1} if network is large and null != "configuration" else {}
+            yield job("randomize", network, directed, null=null, replicas=2, **groups, **quick)
+        yield job("randomize", dense, directed, edge_label="label", replicas=1)
+        for size, edges in itertools.product(range(3, 6 - directed), (False, True)):
+            yield job("orbits", small, directed, size=size, edges=edges)
+        yield job("clusters", dense, directed, motif="4-clique")
+        yield job("instances", small, directed, motif="4-cycle")
+        yield job("cores", small, directed)
+        yield job("roles", small, directed, roles=2)
+    yield job("load", small.cast({"source": pl.Int64, "target": pl.Int64}), True)
+    yield lambda: _of_long_jobs(commands("load")(small, directed=True).network())
+
+
+def _of_long_jobs(network: Any) -> None:
+    trials = Trials(Matcher(38, 3), seed=0, most=1)
+    trials.run(trials.prepare(network, ORIGINAL), 0)
+    expected_subgraphs(network, 3)
+    doubled(new_table(4))
+
+
+def _edges(nodes: int, chords: int) -> pl.DataFrame:
+    """A ring with random chords, and labels."""
+    random, ring = np.random.default_rng(0), np.arange(nodes)
+    ends = np.hstack([[ring, np.roll(ring, 1)], random.integers(nodes, size=(2, chords))])
+    return pl.DataFrame({"source": ends[0], "target": ends[1], "label": ends.sum(0) % 2}).cast(pl.String)
