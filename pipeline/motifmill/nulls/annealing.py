@@ -67,7 +67,7 @@ def add_corners(stubs: Stubs, matrix: Array | None, table: Array | None, first: 
 def anneal(stubs: Stubs, matrix: Array | None, table: Array | None, census: Census, attempts: int, state: int) -> int:
     """Stops when the gap closes. Random switches seldom close a triangle, so while some lack, most attempts aim to."""
     lacking = census.gap.min() < 0
-    for attempt in range(attempts):
+    for attempt in range(attempts):  # `attempt & 3` holds three times in four
         state, x, y = _closing(stubs, state) if lacking and attempt & 3 else _any(stubs, state)
         state, made = _try(stubs, matrix, table, census, x, y, state)
         if made:
@@ -127,6 +127,7 @@ def _closing(stubs: Stubs, state: int) -> tuple[int, int, int]:
     graph = stubs.graph
     state, bits = draw(state)
     # The path often starts on a link of a random kind, or a few mutual pairs would seldom get their triangles.
+    # The two lowest bits choose the kind, and the high bits the stub.
     first, stop = stubs.link_start[bits & u64(3)], stubs.link_start[i64(bits & u64(3)) + 1]
     if first == stop:
         first, stop = 0, len(stubs.mate)
@@ -195,7 +196,7 @@ def _triangles(
         w = i64(graph.neighbour[u64(e)])
         closing = _link(stubs, matrix, table, u, w) * i64((w != one) & (w != other) & (w != u))
         if not stubs.directed:
-            found += closing & 1
+            found += closing & 1  # a link is 0 or MUTUAL here, so this counts it without a branch
         elif closing:
             sums[stubs.class_of[u64(link << 4 | closing << 2 | graph.link[u64(e)])]] += sign
     sums[0] += sign * found

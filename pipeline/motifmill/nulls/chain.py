@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifmill.graph.order import first_above
 from motifmill.kernels.jit import Array, i64, kernel, prefetch, routine, step, u64
 from motifmill.kernels.random import below, draw
 from motifmill.nulls.pairset import bucket_of, exchange, holds, key_of, toggle
@@ -31,6 +32,8 @@ class Pools(NamedTuple):
     fewest: int  # attempts per sweep in a pool, so that a small one mixes too
     nodes: int
     ordered: bool  # whether u -> v leaves v -> u free
+    crowded: Array  # bool [pools]: those in which trades are made, and which leave their triangles to them
+    ascending: bool  # whether the first ends lie sorted in each pool; an `order` or a trade moves them
 
 
 @step
@@ -80,6 +83,7 @@ def _sweep_pool(
         count = min(_AHEAD, stop - block)
         for i in range(count):
             state, bits = draw(state)
+            # The high bits choose the edge, and the lowest its end if it is symmetric.
             partners[i] = end_at(order, first + below(bits, stop - first), i64(bits) & flip)
             prefetch(ends, partners[i])
         if table is not None:
@@ -91,12 +95,13 @@ def _sweep_pool(
             x, y = end_at(order, block + i, 0), partners[i]
             a, b, c, d = _nodes(ends, x, y)
             if b == c and not flip:
-                accepted += _reverse_triangle(ends, order, pools, matrix, table, p, x, y)
+                accepted += not pools.crowded[p] and _reverse_triangle(ends, order, pools, matrix, table, p, x, y)
                 continue
             ad, cb = key_of(a, d, n, ordered), key_of(c, b, n, ordered)
             free = (a != d) & (c != b) & ~holds(matrix, table, ad) & ~holds(matrix, table, cb)
             exchange(matrix, table, key_of(a, b, n, ordered), ad, free)
             exchange(matrix, table, key_of(c, d, n, ordered), cb, free)
+            # A branch on `free` would often be mispredicted. The mask is all ones to swap b and d, and 0 to keep them.
             change = (b ^ d) & -i64(free)
             ends[u64(x)], ends[u64(y)] = b ^ change, d ^ change
             accepted += free
@@ -105,6 +110,7 @@ def _sweep_pool(
 
 @step
 def _nodes(ends: Array, x: int, y: int) -> tuple[int, int, int, int]:
+    # An edge's ends lie at 2e and 2e + 1, so x ^ 1 is the other end.
     return i64(ends[u64(x ^ 1)]), i64(ends[u64(x)]), i64(ends[u64(y ^ 1)]), i64(ends[u64(y)])
 
 
@@ -120,7 +126,7 @@ def _reverse_triangle(
     for u, v in ((a, c), (b, a), (c, b)):
         if ordered and holds(matrix, table, key_of(u, v, n, ordered)):
             return False
-    z = _find(ends, order, pools.bounds[p], pools.bounds[p + 1], c, a)
+    z = _find(ends, order, pools, p, c, a)
     if z < 0:
         return False
     for u, v in ((a, b), (b, c), (c, a)):
@@ -130,16 +136,12 @@ def _reverse_triangle(
 
 
 @step
-def _find(ends: Array, order: Array | None, first: int, stop: int, source: int, target: int) -> int:
-    # Without an order the first ends never move, and lie sorted within each pool.
-    low, high = first, stop if order is None else first
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if ends[2 * middle] < source else (low, middle)
-    for place in range(low, stop):
+def _find(ends: Array, order: Array | None, pools: Pools, p: int, source: int, target: int) -> int:
+    first, stop = pools.bounds[p], pools.bounds[p + 1]
+    for place in range(first_above(ends[::2], first, stop, source - 1) if pools.ascending else first, stop):
         z = end_at(order, place, 0)
         if ends[z ^ 1] == source and ends[z] == target:
             return z
-        if order is None and ends[z ^ 1] != source:
+        if pools.ascending and ends[z ^ 1] != source:
             break
     return -1

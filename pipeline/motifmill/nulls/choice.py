@@ -1,31 +1,27 @@
 """Which null model serves a job."""
 
-from motifmill.errors import InputError
 from motifmill.graph.store import Graph
+from motifmill.kernels.jit import Array
 from motifmill.nulls.configuration import Configuration
-from motifmill.nulls.groups import Groups, number_groups
-from motifmill.nulls.model import NullModel
+from motifmill.nulls.groups import Groups
+from motifmill.nulls.model import NullModel, Spec
 from motifmill.nulls.switch import Switch, SwitchFree
 from motifmill.nulls.triads import Triads
-from motifmill.options.census import Estimate, Randomize, Run
+from motifmill.options.census import Randomize, Run
 from motifmill.readers import read_labels
 from motifmill.storage.folder import checksum
 
-SWITCHING = {"switch": Switch, "switch-free": SwitchFree, "triads": Triads}
+MODELS: dict[str, type[NullModel]] = {
+    "switch": Switch,
+    "switch-free": SwitchFree,
+    "configuration": Configuration,
+    "groups": Groups,
+    "triads": Triads,
+}
 
 
-def choose_model(graph: Graph, spec: Run | Randomize | Estimate) -> NullModel:
-    if spec.null == "configuration":
-        return Configuration(spec.seed)
-    if spec.null == "groups":
-        groups, ungrouped = number_groups(graph.nodes["node"], read_labels(spec.groups))
-        return Groups(spec.seed, spec.swaps_per_edge, groups=groups, ungrouped=ungrouped)
-    if spec.null == "triads" and graph.coloured:
-        raise InputError(
-            "--null triads keeps the uncoloured census of size 3, and this network has colours. "
-            "Read it without labels, or choose another --null."
-        )
-    return SWITCHING[spec.null](spec.seed, spec.swaps_per_edge)
+def choose_model(graph: Graph, spec: Spec, sides: Array | None = None) -> NullModel:
+    return MODELS[spec.null].of(graph, spec, sides)
 
 
 def null_content(spec: Run | Randomize) -> dict[str, str]:

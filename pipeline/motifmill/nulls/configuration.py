@@ -14,12 +14,14 @@ from motifmill.nulls.layout import lay_out
 from motifmill.nulls.model import NullModel, Replica
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Configuration(NullModel):
     """Keeps in- and out-degree, by colour if there are any, but for the edges that it erases."""
 
+    keeps = "match each node's {free} at random, with loops and repeats erased"
+
     def replicas(self, network: Network, calibration: dict[str, Any], numbers: Sequence[int]) -> Iterator[Replica]:
-        layout = lay_out(network, keep_mutual=False)
+        layout = lay_out(network, self.sides, keep_mutual=False)
         for number in numbers:
             check_interrupt()
             ends, edges = layout.ends.copy(), np.arange(len(layout.mutual), dtype=np.uint32)

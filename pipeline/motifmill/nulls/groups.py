@@ -1,26 +1,36 @@
 """Switching that also keeps the number of edges from each group of nodes to each other."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from motifmill.errors import InputError
 from motifmill.graph.network import Network
+from motifmill.graph.store import Graph
 from motifmill.kernels.jit import Array
 from motifmill.notices import counted
 from motifmill.nulls.layout import Layout, lay_out
+from motifmill.nulls.model import Spec
 from motifmill.nulls.switch import Switch
+from motifmill.readers import read_labels
 
 
 @dataclass(frozen=True, eq=False)
 class Groups(Switch):
+    keeps = Switch.keeps + ", and the number of edges between each pair of node groups"
+
     groups: Array = field(kw_only=True, repr=False)  # by node; 0 holds those that were given none
     ungrouped: str | None = field(default=None, kw_only=True)  # the id of one such node
 
+    @classmethod
+    def of(cls, graph: Graph, spec: Spec, sides: Array | None) -> Self:
+        groups, ungrouped = number_groups(graph.nodes["node"], read_labels(spec.groups))
+        return cls(spec.seed, spec.swaps_per_edge, sides=sides, groups=groups, ungrouped=ungrouped)
+
     def layout(self, network: Network) -> Layout:
-        return lay_out(network, groups=self.groups)
+        return lay_out(network, self.sides, groups=self.groups)
 
     def seconds(self, pairs: int, calibration: dict[str, Any]) -> float:
         return 3 * super().seconds(pairs, calibration)  # both ends of an edge take a turn, and are found indirectly

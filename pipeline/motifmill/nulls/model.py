@@ -1,11 +1,16 @@
-"""What the executor asks of a null model."""
+"""What the executor and the views ask of a null model."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Self
 
 from motifmill.graph.network import Network
+from motifmill.graph.store import Graph
+from motifmill.kernels.jit import Array
+from motifmill.options.census import Estimate, Randomize, Run
+
+Spec = Run | Randomize | Estimate
 
 
 class Replica(NamedTuple):
@@ -13,11 +18,24 @@ class Replica(NamedTuple):
     events: dict[str, int]  # such as `attempts` and `accepted`; run.json gives their sums over the replicas
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class NullModel(ABC):
     """Draws random graphs. It holds options only, so it travels with each task."""
 
+    # Completes "random networks that ...". {degrees} are in-, out- and mutual degree, and {free} the first two.
+    keeps: ClassVar[str]
+
     seed: int
+    sides: Array | None = field(default=None, kw_only=True, repr=False)  # uint8 [nodes], in a two-mode network
+
+    @classmethod
+    def of(cls, graph: Graph, spec: Spec, sides: Array | None) -> Self:
+        return cls(spec.seed, sides=sides)
+
+    @classmethod
+    def account(cls, record: dict[str, Any]) -> list[str]:
+        """Sentences on how the replicas were drawn, from their `null_record` alone."""
+        return []
 
     def calibrate(self, network: Network) -> dict[str, Any]:
         """Fixes whatever must be fixed before any replica is drawn, as JSON. The executor stores it."""

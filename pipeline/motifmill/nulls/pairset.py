@@ -2,6 +2,7 @@
 
 The table has buckets of one cache line: seven keys, compared at once, and the number of keys that had to
 move on to the next bucket. So a look-up is one load with no unpredictable branch, and removal moves nothing.
+In the matrix, a key is the bit `key & 63` of the word `key >> 6`.
 Functions take both forms, one of them None, and numba compiles only the other.
 """
 
@@ -15,7 +16,7 @@ from numba.extending import intrinsic
 from motifmill.kernels.jit import Array, high_product, i64, lowest_bit, step, u64
 
 MOST_MATRIX_NODES = 12_000
-_KEYS, _MOVED_ON = 0x7F, 7
+_KEYS, _MOVED_ON = 0x7F, 7  # a mask for a bucket's seven keys, and the place of its eighth word
 
 
 def new_set(nodes: int, pairs: int) -> tuple[Array | None, Array | None]:
@@ -23,6 +24,7 @@ def new_set(nodes: int, pairs: int) -> tuple[Array | None, Array | None]:
         return np.zeros(nodes * nodes // 64 + 1, np.uint64), None
     words = 8 * (pairs * 2 // 5 + 1)
     memory = np.zeros(words + 8, np.uint64)
+    # Skips to the start of a cache line, so that no bucket lies across two.
     return None, memory[-memory.ctypes.data % 64 // 8 :][:words]
 
 
@@ -34,6 +36,7 @@ def key_of(u: int, v: int, nodes: int, ordered: bool) -> int:
 
 @step
 def bucket_of(table: Array, key: int) -> int:
+    # Fibonacci hashing spreads the keys, and the high product scales them to the buckets without a division.
     return i64(high_product(key * u64(0x9E3779B97F4A7C15), u64(len(table) >> 3))) << 3
 
 

@@ -9,52 +9,92 @@ and bias it.
 import math
 from collections.abc import Callable, Generator
 from contextlib import closing
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from motifmill.graph.csr import MUTUAL, Csr, degree, lower
 from motifmill.kernels.jit import Array, i64, kernel
+from motifmill.nulls import detours
+from motifmill.nulls.layout import Layout
+from motifmill.nulls.probe import Crowding
 
 STATISTICS = ("original one-way edges", "original two-way edges", "degree correlation", "triangles")
 MARGIN, FEWEST_SWEEPS, MOST_SWEEPS = 3, 10, 4096
 _POINTS = 16
 _FEWEST_SWITCHES = 30  # in one replica's chain, for graphs that allow hardly any
-_NEARLY_ALL, _LONGEST_WAIT, _MOST_STARTS, _EDGES_TO_WATCH = 0.99, 128, 32, 70_000
+_NEARLY_ALL, _MOST_STARTS, _EDGES_TO_WATCH = 0.99, 32, 70_000
+_USUAL_WAIT, _LONGEST_WAIT, _FEWEST_MOVES = 128, 1024, 8
 _ENTRIES_FOR_TRIANGLES = 4_000_000  # a larger graph's triangles are estimated from some of its nodes
 _PATIENCE = 20_000_000  # attempts spent looking for them
 
 
-def sweeps_to_move(mutual: Array, changes: Callable[[], Generator[Array, None, None]]) -> int:
-    """The sweeps by which nearly all edges of either kind have moved, of those that move at all.
+class Movement(NamedTuple):
+    after: int  # the sweeps by which nearly all edges had moved, of those that move at all
+    finished: bool  # whether no pool's edges were still setting off when the watch ended
+    frozen: int  # the edges of pools that never moved, although their own degrees would let them
+
+
+def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Generator[Array, None, None]]) -> Movement:
+    """Times each edge's first move, among the one-way edges, among the two-way edges, and in each pool.
 
     A few stuck edges hide in a statistic's noise, and still bias the classes that they are part of.
     A small graph has few of them, so it is started several times.
     """
-    kinds = [kind for kind in (mutual, ~mutual) if kind.sum() > 1]
-    waits: list[list[Array]] = [[] for _ in kinds]
-    for _ in range(min(_MOST_STARTS, _EDGES_TO_WATCH // max(len(mutual), 1) + 1)):
-        wait = np.zeros(len(mutual), np.uint8)
+    edges, bounds, sizes = len(layout.mutual), layout.pools.bounds, np.diff(layout.pools.bounds)
+    if not edges:
+        return Movement(0, True, 0)
+    members = np.arange(edges) if layout.order is None else layout.order >> 1
+
+    def by_pool(values: Array) -> Array:
+        return np.add.reduceat(values[members], bounds[:-1], dtype=np.int64)
+
+    def edges_in(pools: Array) -> Array:
+        return np.bincount(members[pools.repeat(sizes)], minlength=edges) > 0
+
+    def still_setting_off(wait: Array, done: int) -> bool:
+        # At a steady rate, the mean wait so far is half of the time so far.
+        moved = by_pool(wait > 0)
+        return bool((watched & (moved >= _FEWEST_MOVES) & (by_pool(wait) > 0.35 * done * moved)).any())
+
+    # A full pool's edges wait for a gap to come by, long after the gaps have mixed.
+    watched = ~crowding.full & ~crowding.fixed
+    kinds = [kind & edges_in(watched) for kind in (layout.mutual, ~layout.mutual)]
+    waits, finished = [], True
+    for _ in range(min(_MOST_STARTS, _EDGES_TO_WATCH // edges + 1)):
+        wait = np.zeros(edges, np.uint16)
         with closing(changes()) as sweeps:
-            for done, changed in zip(range(1, _LONGEST_WAIT + 1), sweeps):
+            for done, changed in enumerate(sweeps, 1):
                 wait[changed & (wait == 0)] = done
-                if all((wait[kind] == 0).sum() <= (1 - _NEARLY_ALL) / 2 * kind.sum() for kind in kinds):
+                still = wait == 0
+                most = all(np.count_nonzero(still & kind) <= (1 - _NEARLY_ALL) / 2 * kind.sum() for kind in kinds)
+                if most and (2 * by_pool(still) <= sizes)[watched].all():
                     break
-        for found, kind in zip(waits, kinds):
-            found.append(wait[kind & (wait > 0)])
-    moved = [each for each in map(np.concatenate, waits) if len(each)]
-    return max((int(np.quantile(each, _NEARLY_ALL, method="higher")) for each in moved), default=0)
+                if done % _USUAL_WAIT == 0 and not still_setting_off(wait, done):
+                    break
+                if done == _LONGEST_WAIT:
+                    finished = False
+                    break
+        waits.append(wait)
+    every = np.stack(waits)
+    times = (every[kind & (every > 0)] for kind in kinds)
+    after = max((int(np.quantile(each, _NEARLY_ALL, method="higher")) for each in times if len(each)), default=0)
+    # A pool may be too small for a quantile. Were its waits exponential, 86% would be within twice their mean.
+    moved = by_pool((every > 0).sum(0))
+    slowest = (2 * by_pool(every.sum(0, np.int64)) // np.maximum(moved, 1))[watched].max(initial=0)
+    frozen = edges_in(crowding.blocked & (moved == 0)).sum() if edges > detours.MOST_EDGES else 0
+    return Movement(max(after, int(slowest)), finished, int(frozen))
 
 
-def run_pilot(original: Csr, advance: Callable[[int], tuple[Csr, int, int]], moved_after: int) -> dict[str, Any]:
+def run_pilot(original: Csr, advance: Callable[[int], tuple[Csr, int, int]], movement: Movement) -> dict[str, Any]:
     """`advance(sweeps)` goes on with one chain, and returns its graph and those sweeps' attempts and switches."""
     # No shorter window would be level while edges are still to move.
-    stride = max(1, 4 * moved_after // _POINTS)
-    trace, attempts, accepted = [_measure(original, original)], 0, 0
+    stride, link_to = max(1, 4 * movement.after // _POINTS), np.zeros(len(original.split), np.uint8)
+    trace, attempts, accepted = [_measure(original, original, link_to)], 0, 0
     while True:
         while len(trace) <= _POINTS:
             graph, tried, made = advance(stride)
-            trace.append(_measure(original, graph))
+            trace.append(_measure(original, graph, link_to))
             attempts, accepted = attempts + tried, accepted + made
         level = _level_from(np.array(trace))
         settled = 4 * level <= _POINTS
@@ -64,11 +104,12 @@ def run_pilot(original: Csr, advance: Callable[[int], tuple[Csr, int, int]], mov
         trace, stride = trace[::2], 2 * stride
     enough = math.ceil(_FEWEST_SWITCHES * stride * _POINTS / accepted) if accepted else 0
     return {
-        "swaps_per_edge": min(MOST_SWEEPS, max(FEWEST_SWEEPS, MARGIN * max(level * stride, moved_after), enough)),
+        "swaps_per_edge": min(MOST_SWEEPS, max(FEWEST_SWEEPS, MARGIN * max(level * stride, movement.after), enough)),
         "pilot": {
-            "settled": settled,
+            "settled": settled and movement.finished,
             "level_after": level * stride,
-            "moved_after": moved_after,
+            "moved_after": movement.after,
+            "frozen_edges": movement.frozen,
             "acceptance_rate": accepted / max(attempts, 1),
             "swaps_per_edge": list(range(0, stride * _POINTS + 1, stride)),
             "statistics": dict(zip(STATISTICS, np.array(trace).T.tolist())),
@@ -85,8 +126,8 @@ def _level_from(trace: Array) -> int:
 
 
 @kernel
-def _measure(original: Csr, graph: Csr) -> tuple[float, float, float, float]:
-    link_to = np.zeros(len(graph.split), np.uint8)
+def _measure(original: Csr, graph: Csr, link_to: Array) -> tuple[float, float, float, float]:
+    """The STATISTICS. `link_to` is a byte per node, which comes and is left as zeros."""
     one_way = two_way = triangles = 0
     correlation, every = 0.0, len(graph.link) // _ENTRIES_FOR_TRIANGLES + 1
     for u in range(len(graph.split)):

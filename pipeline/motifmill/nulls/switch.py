@@ -2,30 +2,39 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from motifmill.graph.csr import Csr
 from motifmill.graph.network import Network
+from motifmill.graph.store import Graph
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array, u64
 from motifmill.kernels.random import PILOT, REPLICA, stream
+from motifmill.notices import counted
 from motifmill.nulls import detours
 from motifmill.nulls.chain import mark, sweep
 from motifmill.nulls.layout import Layout, lay_out, network_of
-from motifmill.nulls.model import NullModel, Replica
+from motifmill.nulls.model import NullModel, Replica, Spec
 from motifmill.nulls.pairset import MOST_MATRIX_NODES, new_set
-from motifmill.nulls.pilot import MARGIN, MOST_SWEEPS, run_pilot, sweeps_to_move
+from motifmill.nulls.pilot import MARGIN, MOST_SWEEPS, run_pilot, watch_edges
+from motifmill.nulls.probe import probe
+from motifmill.nulls.trades import open_market, trade
 
 _ATTEMPTS_PER_CALL = 20_000_000
 _TYPICAL_SWEEPS = 6 * MARGIN
+_FROZEN_WORTH_SAYING = 8  # a rare colour often has a few, which the pilot's record still gives
 
 
 class Chain:
     """One chain's edges and set of pairs. It can start again, which spares allocating the set."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, crowded: list[int]) -> None:
+        if crowded:
+            flags = np.isin(np.arange(len(layout.pools.crowded)), crowded)
+            layout = layout._replace(pools=layout.pools._replace(crowded=flags, ascending=False))
+        self.market = open_market(layout) if crowded else None
         self.layout, self.ends, self.state = layout, layout.ends.copy(), u64(0)
         self.pairs = new_set(layout.pools.nodes, len(layout.mutual))
         mark(self.ends, layout.pools, *self.pairs, True)
@@ -45,42 +54,70 @@ class Chain:
             self.restart()
 
     def run(self, sweeps: int) -> tuple[int, int]:
-        """Returns the attempts, and the switches made."""
+        """Returns the attempts, and the moves made. If some pools are crowded, a round of trades follows each sweep."""
         attempts = accepted = 0
-        most = _ATTEMPTS_PER_CALL // max(len(self.ends), 1) + 1
+        most = 1 if self.market else _ATTEMPTS_PER_CALL // max(len(self.ends), 1) + 1
         for done in range(0, sweeps, most):
             check_interrupt()
             state, tried, made = sweep(
                 self.ends, self.layout.order, self.layout.pools, *self.pairs, min(most, sweeps - done), self.state
             )
             self.state, attempts, accepted = u64(state), attempts + tried, accepted + made
+            if self.market:
+                mark(self.ends, self.layout.pools, *self.pairs, False)
+                state, tried, made = trade(self.ends, self.market, self.state)
+                mark(self.ends, self.layout.pools, *self.pairs, True)
+                self.state, attempts, accepted = u64(state), attempts + tried, accepted + made
         return attempts, accepted
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Switch(NullModel):
     """Keeps each node's in-, out- and mutual degree, and with colours its degree by each of them."""
 
+    keeps = "keep each node's {degrees}"
+
     swaps_per_edge: int | None = None
 
+    @classmethod
+    def of(cls, graph: Graph, spec: Spec, sides: Array | None) -> Self:
+        return cls(spec.seed, spec.swaps_per_edge, sides=sides)
+
+    @classmethod
+    def account(cls, record: dict[str, Any]) -> list[str]:
+        pilot, crowded = record["calibration"].get("pilot"), record["calibration"].get("crowded_pools")
+        trades = " and as many rounds of trades between two nodes' links" if crowded else ""
+        why = "" if not pilot else "; this length was fixed beforehand from a pilot chain"
+        why += ", which had not levelled off" if pilot and not pilot["settled"] else ""
+        said = [
+            f"Each was drawn by an independent chain of {switches(record['swaps_per_edge'])} per edge{trades}, "
+            f"of which {record['acceptance_rate']:.0%} were accepted{why}."
+        ]
+        if pilot and pilot.get("frozen_edges"):
+            said.append(f"In the pilot, edges of other kinds held {counted(pilot['frozen_edges'], 'edge')} in place.")
+        return said
+
     def layout(self, network: Network) -> Layout:
-        return lay_out(network)
+        return lay_out(network, self.sides)
 
     def calibrate(self, network: Network) -> dict[str, Any]:
+        layout = self.layout(network)
+        crowding = probe(layout)
+        found = {"crowded_pools": np.flatnonzero(crowding.crowded).tolist()}
         if self.swaps_per_edge is not None:
-            return {"swaps_per_edge": self.swaps_per_edge}
-        chain = Chain(self.layout(network))
+            return found | {"swaps_per_edge": self.swaps_per_edge}
+        chain = Chain(layout, found["crowded_pools"])
         chain.state = stream(self.seed, PILOT)
 
         def advance(sweeps: int) -> tuple[Csr, int, int]:
             attempts, accepted = chain.run(sweeps)
             return network_of(network, chain.layout, chain.ends).csr, attempts, accepted
 
-        return run_pilot(network.csr, advance, sweeps_to_move(chain.layout.mutual, chain.changes))
+        return found | run_pilot(network.csr, advance, watch_edges(layout, crowding, chain.changes))
 
     def replicas(self, network: Network, calibration: dict[str, Any], numbers: Sequence[int]) -> Iterator[Replica]:
         layout = self.layout(network)
-        chain = Chain(layout)
+        chain = Chain(layout, calibration["crowded_pools"])
         for i, number in enumerate(numbers):
             if i:
                 chain.restart()
@@ -94,6 +131,7 @@ class Switch(NullModel):
 
     def seconds(self, pairs: int, calibration: dict[str, Any]) -> float:
         per_attempt = 5e-9 if pairs < 20 * MOST_MATRIX_NODES else 1.2e-8 if pairs < 2_000_000 else 3e-8
+        per_attempt += 5e-8 if calibration.get("crowded_pools") else 0
         sweeps = calibration.get("swaps_per_edge", self.swaps_per_edge or _TYPICAL_SWEEPS)
         return 1e-4 + pairs * per_attempt * (sweeps + 4)
 
@@ -103,14 +141,25 @@ class Switch(NullModel):
                 f"The null model had not settled after {MOST_SWEEPS:,} swaps per edge, so replicas may still "
                 "resemble the network. Compare with a run at a higher --swaps-per-edge."
             ]
+        if (frozen := calibration.get("pilot", {}).get("frozen_edges", 0)) >= _FROZEN_WORTH_SAYING:
+            return [
+                f"The null model could not move {frozen:,} edges, as edges of other kinds block every switch among "
+                "them. Replicas have them where the network does, so classes that hold them may be missed as motifs."
+            ]
         if events["attempts"] > replicas * 100 * detours.MOST_EDGES and not events["accepted"]:
             return ["No switch was possible: the degrees fix this network, so every replica equals it."]
         return []
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SwitchFree(Switch):
     """Keeps in- and out-degree only, so mutual pairs form and break."""
 
+    keeps = "keep each node's {free}"
+
     def layout(self, network: Network) -> Layout:
-        return lay_out(network, keep_mutual=False)
+        return lay_out(network, self.sides, keep_mutual=False)
+
+
+def switches(sweeps: int) -> str:
+    return counted(sweeps, "attempted switch", "attempted switches")

@@ -5,7 +5,7 @@ evenly spread than they are in a typical graph with this census, so the graph is
 it moves freely, and annealed again over the small gap. Last, it wanders among graphs with that very census.
 
 On a few crowded nodes, switches may not lead to the census at all. But there a replica of `switch` often has it by
-chance, so they are drawn until one does.
+chance, so they are drawn until one does. A two-mode network has no triangles, so there `switch` is enough.
 """
 
 import itertools
@@ -13,13 +13,15 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from motifmill.errors import InputError
 from motifmill.graph import csr
 from motifmill.graph.csr import IN, MUTUAL, OUT, Csr, Pairs
 from motifmill.graph.network import Network
+from motifmill.graph.store import Graph
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array, u64
 from motifmill.kernels.random import PILOT, REPLICA, stream
@@ -27,9 +29,9 @@ from motifmill.notices import counted
 from motifmill.nulls import annealing
 from motifmill.nulls.annealing import CLASSES, SIZE, SQUARE, TILT, Census, Stubs
 from motifmill.nulls.detours import MOST_EDGES
-from motifmill.nulls.model import Replica
+from motifmill.nulls.model import Replica, Spec
 from motifmill.nulls.pairset import new_set
-from motifmill.nulls.switch import Switch
+from motifmill.nulls.switch import Switch, switches
 from motifmill.patterns.codes import code_of, motif_ids
 
 _FEWEST_ATTEMPTS = 400  # in a sweep
@@ -45,48 +47,84 @@ _LOOKUPS_PER_CALL = 50_000_000
 PairSet = tuple[Array | None, Array | None]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Triads(Switch):
+    keeps = Switch.keeps + ", and are annealed towards the network's census of size 3"
+
+    @classmethod
+    def of(cls, graph: Graph, spec: Spec, sides: Array | None) -> Self:
+        if graph.coloured:
+            raise InputError(
+                "--null triads keeps the uncoloured census of size 3, and this network has colours. "
+                "Read it without labels, or choose another --null."
+            )
+        return super().of(graph, spec, sides)
+
+    @classmethod
+    def account(cls, record: dict[str, Any]) -> list[str]:
+        said, stirring = super().account(record), record["calibration"].get("stirring")
+        if stirring is None:
+            return [*said, "With no triangles to anneal, all had the network's census of size 3."]
+        how = "Such networks were drawn until one had the network's census of size 3"
+        if not record["calibration"]["by_rejection"]:
+            how = (
+                "Each was then annealed to the network's census of size 3, stirred near it for "
+                f"{switches(stirring['sweeps'])} per edge, and annealed again"
+            )
+        inexact = record["events"].get("inexact_replicas", 0)
+        said.append(f"{how}; {f'{inexact:,} did not reach it' if inexact else 'all had it'} exactly.")
+        return said + ["The stirring had not levelled off in a pilot run."] * (not stirring["settled"])
+
     def calibrate(self, network: Network) -> dict[str, Any]:
+        if self.sides is not None:
+            return super().calibrate(network)
         pairs = self._new_set(network)
-        walk = Walk(network, pairs)
+        annealer = Annealer(network, pairs)
         found: dict[str, Any] = super().calibrate(network)
-        found |= {"triangles": walk.triangles()[0].tolist(), "lookups": walk.lookups}
-        walk.finish()
+        found |= {"triangles": annealer.triangles()[0].tolist(), "lookups": annealer.lookups}
+        annealer.finish()
         small = len(network.csr.link) <= 2 * MOST_EDGES
         hits = self._hits(network, found, pairs, _PILOT_NUMBER, range(_PILOT_TRIALS))
         found["by_rejection"] = small and len(list(itertools.islice(hits, _FEWEST_HITS))) == _FEWEST_HITS
         if self.swaps_per_edge is not None or found["by_rejection"]:
             return found | {"stirring": {"sweeps": self.swaps_per_edge or _STRIDE, "settled": True}}
         (start,) = super().replicas(network, found, [_PILOT_NUMBER])
-        return found | {"stirring": _pilot(Walk(start.network, pairs, found["triangles"], stream(self.seed, PILOT, 1)))}
+        return found | {
+            "stirring": _pilot(Annealer(start.network, pairs, found["triangles"], stream(self.seed, PILOT, 1)))
+        }
 
     def replicas(self, network: Network, calibration: dict[str, Any], numbers: Sequence[int]) -> Iterator[Replica]:
+        if self.sides is not None:
+            yield from super().replicas(network, calibration, numbers)
+            return
         pairs, trials = self._new_set(network), range(1, _MOST_TRIALS) if calibration["by_rejection"] else ()
         for number, start in zip(numbers, super().replicas(network, calibration, numbers)):
             if trials and (hit := next(self._hits(network, calibration, pairs, number, trials), None)):
                 yield Replica(hit.network, hit.events | {"triangles_missed": 0, "inexact_replicas": 0})
                 continue
-            walk = Walk(start.network, pairs, calibration["triangles"], stream(self.seed, REPLICA, number, 1))
-            walk.anneal()
-            walk.stir(calibration["stirring"]["sweeps"])
-            walk.anneal()
-            walk.wander(_LAST_SWEEPS)
-            missed = int(np.abs(walk.gap).sum())
+            annealer = Annealer(start.network, pairs, calibration["triangles"], stream(self.seed, REPLICA, number, 1))
+            annealer.anneal()
+            annealer.stir(calibration["stirring"]["sweeps"])
+            annealer.anneal()
+            annealer.wander(_LAST_SWEEPS)
+            missed = int(np.abs(annealer.gap).sum())
             events = {"triangles_missed": missed, "inexact_replicas": int(missed > 0)}
-            yield Replica(network._replace(csr=walk.finish()), start.events | events)
+            yield Replica(network._replace(csr=annealer.finish()), start.events | events)
 
     def _hits(
         self, network: Network, calibration: dict[str, Any], pairs: PairSet, number: int, trials: Sequence[int]
     ) -> Iterator[Replica]:
         """Those of some replicas of `switch` that happen to have the census."""
+        # The trial goes above the number's 32 bits, so that no two share a random stream.
         for replica in super().replicas(network, calibration, [trial << 32 | number for trial in trials]):
-            walk = Walk(replica.network, pairs, calibration["triangles"])
-            walk.finish()
-            if not walk.gap.any():
+            annealer = Annealer(replica.network, pairs, calibration["triangles"])
+            annealer.finish()
+            if not annealer.gap.any():
                 yield replica
 
     def seconds(self, pairs: int, calibration: dict[str, Any]) -> float:
+        if self.sides is not None:
+            return super().seconds(pairs, calibration)
         sweeps = 40 + calibration.get("stirring", {}).get("sweeps", self.swaps_per_edge or 100)
         return 0.002 + sweeps * pairs * (1e-7 + 3e-9 * calibration.get("lookups", 80))
 
@@ -101,7 +139,7 @@ class Triads(Switch):
                 f"{events['triangles_missed'] / inexact:,.1f} triangles on average; the network has "
                 f"{sum(calibration['triangles']):,}. Classes that hold triangles may look over-represented for that."
             )
-        if not calibration["stirring"]["settled"]:
+        if self.sides is None and not calibration["stirring"]["settled"]:
             found.append(
                 f"The triangles of the pilot replica were still rearranging after {_POINTS * _STRIDE} swaps per edge, "
                 "so null counts may depend on that length. Compare with a run at a higher --swaps-per-edge."
@@ -113,7 +151,7 @@ class Triads(Switch):
         return new_set(network.nodes, len(network.csr.link) // (1 if network.directed else 2))
 
 
-class Walk:
+class Annealer:
     """One graph under switches that watch its triangles. It borrows an empty set of pairs until it finishes."""
 
     def __init__(
@@ -187,13 +225,13 @@ class Walk:
             yield min(most, attempts - done)
 
 
-def _pilot(walk: Walk) -> dict[str, Any]:
+def _pilot(annealer: Annealer) -> dict[str, Any]:
     """Fixes how long replicas are stirred: twice as long as the clumping of triangles takes to level off."""
-    walk.anneal()
-    clumping = [walk.triangles()[1]]
+    annealer.anneal()
+    clumping = [annealer.triangles()[1]]
     for _ in range(_POINTS):
-        walk.stir(_STRIDE)
-        clumping.append(walk.triangles()[1])
+        annealer.stir(_STRIDE)
+        clumping.append(annealer.triangles()[1])
     later = clumping[_POINTS // 2 + 1 :]
     level = int(np.argmax(np.abs(np.array(clumping) - np.mean(later)) <= 2 * np.std(later, ddof=1)))
     return {"sweeps": _STRIDE * min(max(2 * level, 2), _POINTS), "settled": 3 * level < _POINTS, "clumping": clumping}

@@ -26,6 +26,11 @@ class Randomizing(Options):
         "each two --groups. triads: as switch, and the census of size 3.",
     )
     groups: Any = option(None, "For --null groups: a table of node and group, such as cell type.", "FILE", python=True)
+    bipartite: bool | None = option(
+        None,
+        "Whether the network has two sides that the random networks must keep.  [default: told from the input]",
+        off="--no-bipartite",
+    )
     swaps_per_edge: int | None = option(
         None, "Switches tried per edge.  [default: fixed from a pilot chain]", "N", least=1, most=1_000_000
     )

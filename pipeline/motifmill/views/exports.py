@@ -93,18 +93,21 @@ def _fanmod_header(info: Manifest, size: int, table: pl.DataFrame, null: pl.Data
     if null is None:
         return [*lines, "No random graphs were generated ", original, "", took]
     model, events, random = info["null"]["model"], info["null"]["events"], round(null["count"].sum())
+    swaps = info["null"].get("swaps_per_edge")
+    # A line whose figure was not measured stays empty, so that the table starts where scripts expect it.
     return [
         *lines,
         f"Generated {info['options']['replicas']} random networks",
-        f"   with {_NULLS.get(model, f'the null model {model}')},",
-        f"   {info['null'].get('swaps_per_edge') or 0} exchanges per edge and 1 tries per edge.",
+        f"   with {_NULLS.get(model, f'the null model {model}')}{',' if swaps else '.'}",
+        f"   {swaps} exchanges per edge and 1 tries per edge." if swaps else "",
         "",
         original,
         f"{random} subgraphs were {found} in the random networks.",
         f"{total + random} subgraphs were {found} in all networks.",
         "",
-        f"For the random networks: {events.get('attempts', 0)} tries were made, "
-        f"{events.get('accepted', 0)} were successful.",
-        "Randomization took 0 seconds.",
+        f"For the random networks: {events['attempts']} tries were made, {events['accepted']} were successful."
+        if swaps
+        else "",
+        "",
         took,
     ]

@@ -3,6 +3,7 @@
 from typing import Any
 
 from motifmill.notices import counted
+from motifmill.nulls.choice import MODELS
 from motifmill.storage.manifest import Manifest
 from motifmill.views.findings import on_concentrations
 
@@ -62,52 +63,33 @@ def _sample(design: dict[str, Any]) -> str:
 
 def kept_by_null(info: Manifest) -> str:
     """Completes "random networks that ..."."""
-    graph, model = info["graph"], info["null"]["model"]
+    graph, model = info["graph"], MODELS[info["null"]["model"]]
     free = "in- and out-degree" if graph["directed"] else "degree"
     degrees = "in-, out- and mutual degree" if graph["directed"] else free
     by = " and ".join(f"{of} label" for of, key in (("edge", "edge"), ("neighbour", "node")) if graph[f"{key}_labels"])
     free, degrees = (f"{each} by {by}" if by else each for each in (free, degrees))
-    return {
-        "switch": f"keep each node's {degrees}",
-        "switch-free": f"keep each node's {free}",
-        "configuration": f"match each node's {free} at random, with loops and repeats erased",
-        "groups": f"keep each node's {degrees}, and the number of edges between each pair of node groups",
-        "triads": f"keep each node's {degrees}, and are annealed towards the network's census of size 3",
-    }[model]
+    return model.keeps.format(free=free, degrees=degrees)
+
+
+def how_drawn(info: Manifest) -> list[str]:
+    null = info["null"]
+    said = MODELS[null["model"]].account(null)
+    if sides := null.get("sides"):
+        said.insert(
+            0,
+            f"The network was taken as two-mode, as {sides['reason']}; the random networks kept its sides, "
+            f"of {sides['sizes'][0]:,} and {counted(sides['sizes'][1], 'node')}.",
+        )
+    return said
 
 
 def _null(info: Manifest) -> list[str]:
-    options, null = info["options"], info["null"]
-    said = [
+    options = info["options"]
+    return [
         f"The network was compared with {counted(options['replicas'], 'random network')} that {kept_by_null(info)} "
-        f"(null model {null['model']}, seed {options['seed']})."
+        f"(null model {info['null']['model']}, seed {options['seed']}).",
+        *how_drawn(info),
     ]
-    if null.get("swaps_per_edge"):
-        pilot = null["calibration"].get("pilot")
-        why = "" if not pilot else "; this length was fixed beforehand from a pilot chain"
-        why += ", which had not levelled off" if pilot and not pilot["settled"] else ""
-        length = counted(null["swaps_per_edge"], "attempted switch", "attempted switches")
-        said.append(
-            f"Each was drawn by an independent chain of {length} per edge, "
-            f"of which {null['acceptance_rate']:.0%} were accepted{why}."
-        )
-    return said + after_switching(info)
-
-
-def after_switching(info: Manifest) -> list[str]:
-    """What `triads` does with the end of a chain."""
-    calibration = info["null"]["calibration"]
-    if "stirring" not in calibration:
-        return []
-    stirring, inexact = calibration["stirring"], info["null"]["events"].get("inexact_replicas", 0)
-    how = "Such networks were drawn until one had the network's census of size 3"
-    if not calibration["by_rejection"]:
-        how = (
-            "Each was then annealed to the network's census of size 3, stirred near it for "
-            f"{counted(stirring['sweeps'], 'attempted switch', 'attempted switches')} per edge, and annealed again"
-        )
-    reached = f"{inexact:,} did not reach it exactly" if inexact else "all had it exactly"
-    return [f"{how}; {reached}.", *["The stirring had not levelled off in a pilot run."] * (not stirring["settled"])]
 
 
 def _tests(info: Manifest) -> list[str]:

@@ -9,7 +9,7 @@ from motifmill.storage.manifest import Manifest
 from motifmill.views import findings
 from motifmill.views.findings import ANTI_MOTIF, MOTIF, Histogram
 from motifmill.views.listing import listing
-from motifmill.views.methods import after_switching, kept_by_null, methods_paragraph
+from motifmill.views.methods import how_drawn, kept_by_null, methods_paragraph
 from motifmill.views.pages import render
 from motifmill.views.sketch import Palette, Sketch, sketches
 
@@ -59,7 +59,7 @@ def render_report(info: Manifest, motifs: pl.DataFrame, replicas: pl.DataFrame) 
         sizes=sizes,
         shares=findings.on_concentrations(info),
         kept=kept_by_null(info),
-        afterwards=after_switching(info),
+        how_drawn=how_drawn(info),
         methods=methods_paragraph(info),
         listing=listing(judged, graph["directed"], palette),
     )

@@ -1,0 +1,70 @@
+"""Finds the pools in which switches are blocked, by looking at what a few edges of each would meet."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from motifmill.kernels.jit import Array
+from motifmill.nulls.layout import Layout, kinds_of
+
+_EDGES, _GLANCE, _PARTNERS = 256, 3, 48  # looked at in a pool; partners for each; and for each that found no switch
+_FEWEST_STUCK, _SHARE_STUCK = 4, 0.02
+_EDGES_AT_ONCE = 8192
+
+
+class Crowding(NamedTuple):
+    """Flags for each pool."""
+
+    crowded: Array  # whether it needs trades
+    full: Array  # whether it fills most of the pairs that it could, so that its gaps move more than its edges
+    blocked: Array  # whether edges of other kinds stop switches that its own degrees allow
+    fixed: Array  # whether its own degrees seem to allow no switch, as in a star
+
+
+def probe(layout: Layout) -> Crowding:
+    """Depends on the network alone, and not on a seed."""
+    ends, (bounds, symmetric, _, nodes, ordered) = layout.ends, layout.pools[:5]
+    kind, sizes, random = kinds_of(layout), np.diff(bounds), np.random.PCG64(0)
+    heads = np.arange(ordered, len(ends), 1 + ordered)
+    keys = ends[heads ^ 1].astype(np.int64) * nodes + ends[heads]
+    by = np.argsort(keys)
+    keys, kinds = keys[by], kind[heads[by]]
+
+    def end_at(place: Array, side: Array | int) -> Array:
+        return 2 * place + 1 - side if layout.order is None else layout.order[place]
+
+    def kind_of(u: Array, v: Array) -> Array:
+        key = u.astype(np.int64) * nodes + v
+        at = np.searchsorted(keys, key).clip(max=len(keys) - 1)
+        return np.where(keys[at] == key, kinds[at], -1)
+
+    def meet(x: Array, pool: Array, partners: int) -> Array:
+        """How many of each end's switches are free, blocked only by other kinds, and blocked by its own."""
+        found = np.zeros((3, len(x)), np.int64)
+        for first in range(0, len(x), _EDGES_AT_ONCE):
+            part = slice(first, first + _EDGES_AT_ONCE)
+            own, p = x[part, None], pool[part, None]
+            bits = (random.random_raw((len(own), partners)) >> 1).astype(np.int64)
+            y = end_at(bounds[p] + (bits >> 1) % sizes[p], bits & symmetric[p])
+            a, b, c, d = ends[own ^ 1], ends[own], ends[y ^ 1], ends[y]
+            ad, cb, apart = kind_of(a, d), kind_of(c, b), (a != c) & (a != d) & (b != c) & (b != d)
+            free, same = (ad < 0) & (cb < 0), (ad == kind[own]) | (cb == kind[own])
+            found[:, part] = (np.stack([free, ~free & ~same, same]) & apart).sum(2)
+        return found
+
+    looked = np.minimum(sizes, _EDGES)
+    pool = np.repeat(np.arange(len(sizes)), looked)
+    turn = np.arange(len(pool)) - (looked.cumsum() - looked)[pool]
+    x = end_at(bounds[pool] + turn * sizes[pool] // looked[pool], 0)
+    met = meet(x, pool, _GLANCE)
+    doubtful = np.flatnonzero((met[0] == 0) & (sizes[pool] > 1))
+    met[:, doubtful] = meet(x[doubtful], pool[doubtful], _PARTNERS)
+    free, other, same = met
+    stuck = 8 * free < other + same
+
+    def edges(flags: Array) -> Array:
+        return np.bincount(pool[flags], minlength=len(sizes))
+
+    full = edges(stuck & (same > other)) >= np.maximum(_FEWEST_STUCK, looked / 2)
+    crowded = full | (edges(stuck & (other > 2 * free)) >= np.maximum(_FEWEST_STUCK, _SHARE_STUCK * looked))
+    return Crowding(crowded, full, edges(other > 0) > 0, edges(free + other > 0) == 0)
