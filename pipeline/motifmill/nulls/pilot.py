@@ -24,7 +24,8 @@ MARGIN, FEWEST_SWEEPS, MOST_SWEEPS = 3, 10, 4096
 _POINTS = 16
 _FEWEST_SWITCHES = 30  # in one replica's chain, for graphs that allow hardly any
 _NEARLY_ALL, _MOST_STARTS, _EDGES_TO_WATCH = 0.99, 32, 70_000
-_USUAL_WAIT, _LONGEST_WAIT, _FEWEST_MOVES = 128, 1024, 8
+_USUAL_WAIT, _LONGEST_WAIT = 128, 1024
+FEWEST_EDGES = 8  # of a pool that is worth a longer chain or a warning; rare colours make many smaller ones
 _ENTRIES_FOR_TRIANGLES = 4_000_000  # a larger graph's triangles are estimated from some of its nodes
 _PATIENCE = 20_000_000  # attempts spent looking for them
 
@@ -32,7 +33,7 @@ _PATIENCE = 20_000_000  # attempts spent looking for them
 class Movement(NamedTuple):
     after: int  # the sweeps by which nearly all edges had moved, of those that move at all
     finished: bool  # whether no pool's edges were still setting off when the watch ended
-    frozen: int  # the edges of pools that never moved, although their own degrees would let them
+    frozen: list[int]  # the sizes of the pools that never moved, although their own degrees would let them
 
 
 def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Generator[Array, None, None]]) -> Movement:
@@ -43,7 +44,7 @@ def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Genera
     """
     edges, bounds, sizes = len(layout.mutual), layout.pools.bounds, np.diff(layout.pools.bounds)
     if not edges:
-        return Movement(0, True, 0)
+        return Movement(0, True, [])
     members = np.arange(edges) if layout.order is None else layout.order >> 1
 
     def by_pool(values: Array) -> Array:
@@ -55,10 +56,11 @@ def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Genera
     def still_setting_off(wait: Array, done: int) -> bool:
         # At a steady rate, the mean wait so far is half of the time so far.
         moved = by_pool(wait > 0)
-        return bool((watched & (moved >= _FEWEST_MOVES) & (by_pool(wait) > 0.35 * done * moved)).any())
+        return bool((watched & (moved >= FEWEST_EDGES) & (by_pool(wait) > 0.35 * done * moved)).any())
 
     # A full pool's edges wait for a gap to come by, long after the gaps have mixed.
     watched = ~crowding.full & ~crowding.fixed
+    allowed = np.where(watched, sizes // 2, sizes - crowding.blocked)  # edges that may be still when a watch ends
     kinds = [kind & edges_in(watched) for kind in (layout.mutual, ~layout.mutual)]
     waits, finished = [], True
     for _ in range(min(_MOST_STARTS, _EDGES_TO_WATCH // edges + 1)):
@@ -68,7 +70,7 @@ def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Genera
                 wait[changed & (wait == 0)] = done
                 still = wait == 0
                 most = all(np.count_nonzero(still & kind) <= (1 - _NEARLY_ALL) / 2 * kind.sum() for kind in kinds)
-                if most and (2 * by_pool(still) <= sizes)[watched].all():
+                if most and (by_pool(still) <= allowed).all():
                     break
                 if done % _USUAL_WAIT == 0 and not still_setting_off(wait, done):
                     break
@@ -81,9 +83,10 @@ def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Genera
     after = max((int(np.quantile(each, _NEARLY_ALL, method="higher")) for each in times if len(each)), default=0)
     # A pool may be too small for a quantile. Were its waits exponential, 86% would be within twice their mean.
     moved = by_pool((every > 0).sum(0))
-    slowest = (2 * by_pool(every.sum(0, np.int64)) // np.maximum(moved, 1))[watched].max(initial=0)
-    frozen = edges_in(crowding.blocked & (moved == 0)).sum() if edges > detours.MOST_EDGES else 0
-    return Movement(max(after, int(slowest)), finished, int(frozen))
+    timed = watched & (sizes >= FEWEST_EDGES) & (moved >= FEWEST_EDGES)
+    slowest = (2 * by_pool(every.sum(0, np.int64))[timed] // moved[timed]).max(initial=0)
+    frozen = sizes[crowding.blocked & (moved == 0)].tolist() if edges > detours.MOST_EDGES else []
+    return Movement(max(after, int(slowest)), finished, frozen)
 
 
 def run_pilot(original: Csr, advance: Callable[[int], tuple[Csr, int, int]], movement: Movement) -> dict[str, Any]:
@@ -109,7 +112,7 @@ def run_pilot(original: Csr, advance: Callable[[int], tuple[Csr, int, int]], mov
             "settled": settled and movement.finished,
             "level_after": level * stride,
             "moved_after": movement.after,
-            "frozen_edges": movement.frozen,
+            "frozen_pools": movement.frozen,
             "acceptance_rate": accepted / max(attempts, 1),
             "swaps_per_edge": list(range(0, stride * _POINTS + 1, stride)),
             "statistics": dict(zip(STATISTICS, np.array(trace).T.tolist())),

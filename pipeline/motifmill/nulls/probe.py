@@ -7,8 +7,8 @@ import numpy as np
 from motifmill.kernels.jit import Array
 from motifmill.nulls.layout import Layout, kinds_of
 
-_EDGES, _GLANCE, _PARTNERS = 256, 3, 48  # looked at in a pool; partners for each; and for each that found no switch
-_FEWEST_STUCK, _SHARE_STUCK = 4, 0.02
+_EDGES, _GLANCE, _PARTNERS = 2048, 3, 48  # looked at in a pool; partners for each; and for each that found no switch
+_FEWEST_STUCK, _SHARE_STUCK = 4, 0.005
 _EDGES_AT_ONCE = 8192
 
 
@@ -60,11 +60,13 @@ def probe(layout: Layout) -> Crowding:
     doubtful = np.flatnonzero((met[0] == 0) & (sizes[pool] > 1))
     met[:, doubtful] = meet(x[doubtful], pool[doubtful], _PARTNERS)
     free, other, same = met
-    stuck = 8 * free < other + same
 
     def edges(flags: Array) -> Array:
         return np.bincount(pool[flags], minlength=len(sizes))
 
-    full = edges(stuck & (same > other)) >= np.maximum(_FEWEST_STUCK, looked / 2)
-    crowded = full | (edges(stuck & (other > 2 * free)) >= np.maximum(_FEWEST_STUCK, _SHARE_STUCK * looked))
+    # A round of trades costs about ten sweeps, so it pays where most edges seldom switch, or where some never do.
+    most = np.maximum(_FEWEST_STUCK, looked / 2)
+    crowded = edges(10 * free < other + same) >= most
+    crowded |= edges((free == 0) & (8 * other >= _PARTNERS)) >= np.maximum(_FEWEST_STUCK, _SHARE_STUCK * looked)
+    full = crowded & (edges(10 * (free + other) < same) >= most)
     return Crowding(crowded, full, edges(other > 0) > 0, edges(free + other > 0) == 0)

@@ -18,13 +18,12 @@ from motifmill.nulls.chain import mark, sweep
 from motifmill.nulls.layout import Layout, lay_out, network_of
 from motifmill.nulls.model import NullModel, Replica, Spec
 from motifmill.nulls.pairset import MOST_MATRIX_NODES, new_set
-from motifmill.nulls.pilot import MARGIN, MOST_SWEEPS, run_pilot, watch_edges
+from motifmill.nulls.pilot import FEWEST_EDGES, MARGIN, MOST_SWEEPS, run_pilot, watch_edges
 from motifmill.nulls.probe import probe
 from motifmill.nulls.trades import open_market, trade
 
 _ATTEMPTS_PER_CALL = 20_000_000
 _TYPICAL_SWEEPS = 6 * MARGIN
-_FROZEN_WORTH_SAYING = 8  # a rare colour often has a few, which the pilot's record still gives
 
 
 class Chain:
@@ -93,8 +92,8 @@ class Switch(NullModel):
             f"Each was drawn by an independent chain of {switches(record['swaps_per_edge'])} per edge{trades}, "
             f"of which {record['acceptance_rate']:.0%} were accepted{why}."
         ]
-        if pilot and pilot.get("frozen_edges"):
-            said.append(f"In the pilot, edges of other kinds held {counted(pilot['frozen_edges'], 'edge')} in place.")
+        if pilot and (frozen := sum(pilot.get("frozen_pools", ()))):
+            said.append(f"In the pilot, edges of other kinds held {counted(frozen, 'edge')} in place.")
         return said
 
     def layout(self, network: Network) -> Layout:
@@ -141,10 +140,10 @@ class Switch(NullModel):
                 f"The null model had not settled after {MOST_SWEEPS:,} swaps per edge, so replicas may still "
                 "resemble the network. Compare with a run at a higher --swaps-per-edge."
             ]
-        if (frozen := calibration.get("pilot", {}).get("frozen_edges", 0)) >= _FROZEN_WORTH_SAYING:
+        if max(frozen := calibration.get("pilot", {}).get("frozen_pools", ()), default=0) >= FEWEST_EDGES:
             return [
-                f"The null model could not move {frozen:,} edges, as edges of other kinds block every switch among "
-                "them. Replicas have them where the network does, so classes that hold them may be missed as motifs."
+                f"The null model could not move {sum(frozen):,} edges: edges of other kinds block every switch that "
+                "their degrees allow. Replicas have them where the network does, so motifs among them may be missed."
             ]
         if events["attempts"] > replicas * 100 * detours.MOST_EDGES and not events["accepted"]:
             return ["No switch was possible: the degrees fix this network, so every replica equals it."]

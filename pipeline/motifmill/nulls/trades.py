@@ -57,11 +57,13 @@ def open_market(layout: Layout) -> Market:
     keys = keys[links + itself < np.bincount(reached >> 32)[keys >> 32]]
     ranges = (np.searchsorted(keys >> 32, keys >> 32, side) for side in ("left", "right"))
     entries = np.stack([keys & 0xFFFFFFFF, *ranges], 1)
-    trades = max(len(np.unique(entries[:, 0])), _FEWEST_TRADES) if len(keys) else 0
     # A gap can only be filled from a node of the same colour, so each colour has its own kind of gap.
     colours = np.zeros(nodes, np.int64) if layout.node_colours is None else layout.node_colours[:nodes]
     kind = np.concatenate([kind, kind.max() + 1 + np.unique(colours, return_inverse=True)[1]])
     start, shelf = (np.append(0, np.bincount(each, minlength=nodes * sides).cumsum()) for each in (trader, kind))
+    # A trade reads all of both traders' links, so a round is kept in proportion to the crowded pools.
+    worth = len(chosen) * len(keys) // max(int(np.diff(start)[entries[:, 0]].sum()), 1)
+    trades = max(min(len(np.unique(entries[:, 0])), worth), _FEWEST_TRADES) if len(keys) else 0
     shapes = len(trader), nodes * sides, nodes, (nodes, 3), len(kind), len(shelf)
     owned, cursor, link_to, offers, shelved, stock = (np.zeros(shape, np.int64) for shape in shapes)
     link_to += len(trader) + np.arange(nodes)
@@ -148,7 +150,7 @@ def _shelve(market: Market, count: int) -> int:
     return kept
 
 
-@routine
+@step
 def _take_cycle(market: Market, count: int, state: int) -> tuple[int, bool]:
     """Walks from a random offer, and takes the offers on the way if the first kind to come again is its own."""
     offers, path, length = market.offers, market.path, 1
@@ -202,9 +204,9 @@ def _reverse_triangle(ends: Array, market: Market, state: int) -> int:
     a = b = c = below(bits, len(market.link_to))
     for _ in range(2):
         first, stop = market.start[2 * c], market.start[2 * c + 1]
-        if first == stop:
-            return state
         state, bits = draw(state)
+        if first == stop or i64(bits) & 3 == 0:  # a coin again
+            return state
         b, c = c, i64(ends[market.owned[first + below(bits, stop - first)] + 1])
     ab, bc, ca = _head(ends, market, a, b), _head(ends, market, b, c), _head(ends, market, c, a)
     ac, ba, cb = _head(ends, market, a, c), _head(ends, market, b, a), _head(ends, market, c, b)
