@@ -136,20 +136,17 @@ def remarks(network):
 
 
 def test_the_pilot_tells_a_blocked_pool_from_one_that_the_degrees_fix(monkeypatch):
-    rest = sparse(200, (1, 2))
-    core, star = (
-        build(200, rest | part, False) for part in (factions(16, first=(3, 4)), {(0, v): 3 for v in range(1, 60)})
-    )
+    parts = factions(16, first=(3, 4)), {(0, v): 3 for v in range(1, 60)}
+    core, star = (build(200, sparse(200, (1, 2)) | part, False) for part in parts)
     assert remarks(core) == remarks(star) == []
     monkeypatch.setattr(switch, "probe", lambda layout: probe(layout)._replace(crowded=layout.pools.crowded))
-    assert "could not move 56 edges" in remarks(core)[0] and remarks(star) == []
+    assert "could not move 120 edges" in remarks(core)[0] and remarks(star) == []
 
 
 def test_the_other_models_take_a_dense_digraph():
     rng = random.Random(0)
-    network = build(
-        14, {arc: 1 for arc in itertools.permutations(range(14), 2) if rng.random() < 0.8}, True, None, False
-    )
+    arcs = {arc: 1 for arc in itertools.permutations(range(14), 2) if rng.random() < 0.8}
+    network = build(14, arcs, True, coloured=False)
     for model in (Triads(0, 8), Configuration(0)):
         (drawn,) = draws(model, network, 1)
         mutual = isinstance(model, Triads)

@@ -25,7 +25,7 @@ _POINTS = 16
 _FEWEST_SWITCHES = 30  # in one replica's chain, for graphs that allow hardly any
 _NEARLY_ALL, _MOST_STARTS, _EDGES_TO_WATCH = 0.99, 32, 70_000
 _USUAL_WAIT, _LONGEST_WAIT = 128, 1024
-FEWEST_EDGES = 8  # of a pool that is worth a longer chain or a warning; rare colours make many smaller ones
+_FEWEST_EDGES = 8  # of a pool that is worth a longer chain; rare colours make many smaller ones
 _ENTRIES_FOR_TRIANGLES = 4_000_000  # a larger graph's triangles are estimated from some of its nodes
 _PATIENCE = 20_000_000  # attempts spent looking for them
 
@@ -33,7 +33,7 @@ _PATIENCE = 20_000_000  # attempts spent looking for them
 class Movement(NamedTuple):
     after: int  # the sweeps by which nearly all edges had moved, of those that move at all
     finished: bool  # whether no pool's edges were still setting off when the watch ended
-    frozen: list[int]  # the sizes of the pools that never moved, although their own degrees would let them
+    frozen: dict[str, float] | None  # on the pools that never moved, although their own degrees would let them
 
 
 def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Generator[Array, None, None]]) -> Movement:
@@ -44,7 +44,7 @@ def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Genera
     """
     edges, bounds, sizes = len(layout.mutual), layout.pools.bounds, np.diff(layout.pools.bounds)
     if not edges:
-        return Movement(0, True, [])
+        return Movement(0, True, None)
     members = np.arange(edges) if layout.order is None else layout.order >> 1
 
     def by_pool(values: Array) -> Array:
@@ -56,7 +56,7 @@ def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Genera
     def still_setting_off(wait: Array, done: int) -> bool:
         # At a steady rate, the mean wait so far is half of the time so far.
         moved = by_pool(wait > 0)
-        return bool((watched & (moved >= FEWEST_EDGES) & (by_pool(wait) > 0.35 * done * moved)).any())
+        return bool((watched & (moved >= _FEWEST_EDGES) & (by_pool(wait) > 0.35 * done * moved)).any())
 
     # A full pool's edges wait for a gap to come by, long after the gaps have mixed.
     watched = ~crowding.full & ~crowding.fixed
@@ -83,9 +83,12 @@ def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Genera
     after = max((int(np.quantile(each, _NEARLY_ALL, method="higher")) for each in times if len(each)), default=0)
     # A pool may be too small for a quantile. Were its waits exponential, 86% would be within twice their mean.
     moved = by_pool((every > 0).sum(0))
-    timed = watched & (sizes >= FEWEST_EDGES) & (moved >= FEWEST_EDGES)
+    timed = watched & (sizes >= _FEWEST_EDGES) & (moved >= _FEWEST_EDGES)
     slowest = (2 * by_pool(every.sum(0, np.int64))[timed] // moved[timed]).max(initial=0)
-    frozen = sizes[crowding.blocked & (moved == 0)].tolist() if edges > detours.MOST_EDGES else []
+    still, frozen = crowding.blocked & (moved == 0), None
+    if still.any() and edges > detours.MOST_EDGES:  # the pilot takes no detours, and replicas do
+        count = int(edges_in(still).sum())
+        frozen = {"edges": count, "share": count / edges, "largest_pool": int(sizes[still].max())}
     return Movement(max(after, int(slowest)), finished, frozen)
 
 
@@ -112,7 +115,7 @@ def run_pilot(original: Csr, advance: Callable[[int], tuple[Csr, int, int]], mov
             "settled": settled and movement.finished,
             "level_after": level * stride,
             "moved_after": movement.after,
-            "frozen_pools": movement.frozen,
+            "frozen": movement.frozen,
             "acceptance_rate": accepted / max(attempts, 1),
             "swaps_per_edge": list(range(0, stride * _POINTS + 1, stride)),
             "statistics": dict(zip(STATISTICS, np.array(trace).T.tolist())),

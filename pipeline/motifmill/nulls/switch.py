@@ -18,12 +18,14 @@ from motifmill.nulls.chain import mark, sweep
 from motifmill.nulls.layout import Layout, lay_out, network_of
 from motifmill.nulls.model import NullModel, Replica, Spec
 from motifmill.nulls.pairset import MOST_MATRIX_NODES, new_set
-from motifmill.nulls.pilot import FEWEST_EDGES, MARGIN, MOST_SWEEPS, run_pilot, watch_edges
+from motifmill.nulls.pilot import MARGIN, MOST_SWEEPS, run_pilot, watch_edges
 from motifmill.nulls.probe import probe
 from motifmill.nulls.trades import open_market, trade
 
 _ATTEMPTS_PER_CALL = 20_000_000
 _TYPICAL_SWEEPS = 6 * MARGIN
+# Many colours make small pools that the degrees of all kinds together fix. Those are recorded, with no warning.
+_LARGE_POOL, _LARGE_SHARE = 32, 0.05
 
 
 class Chain:
@@ -92,8 +94,8 @@ class Switch(NullModel):
             f"Each was drawn by an independent chain of {switches(record['swaps_per_edge'])} per edge{trades}, "
             f"of which {record['acceptance_rate']:.0%} were accepted{why}."
         ]
-        if pilot and (frozen := sum(pilot.get("frozen_pools", ()))):
-            said.append(f"In the pilot, edges of other kinds held {counted(frozen, 'edge')} in place.")
+        if pilot and (frozen := pilot.get("frozen")):
+            said.append(f"In the pilot, edges of other kinds held {counted(frozen['edges'], 'edge')} in place.")
         return said
 
     def layout(self, network: Network) -> Layout:
@@ -140,10 +142,11 @@ class Switch(NullModel):
                 f"The null model had not settled after {MOST_SWEEPS:,} swaps per edge, so replicas may still "
                 "resemble the network. Compare with a run at a higher --swaps-per-edge."
             ]
-        if max(frozen := calibration.get("pilot", {}).get("frozen_pools", ()), default=0) >= FEWEST_EDGES:
+        frozen = calibration.get("pilot", {}).get("frozen")
+        if frozen and (frozen["largest_pool"] >= _LARGE_POOL or frozen["share"] >= _LARGE_SHARE):
             return [
-                f"The null model could not move {sum(frozen):,} edges: edges of other kinds block every switch that "
-                "their degrees allow. Replicas have them where the network does, so motifs among them may be missed."
+                f"The null model could not move {frozen['edges']:,} edges: edges of other kinds block every switch "
+                "among them. Replicas have them where the network does, so no motif can show in how they are wired."
             ]
         if events["attempts"] > replicas * 100 * detours.MOST_EDGES and not events["accepted"]:
             return ["No switch was possible: the degrees fix this network, so every replica equals it."]
