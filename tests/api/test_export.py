@@ -54,6 +54,13 @@ def test_fanmods_csv(result, censuses):
     assert found == sorted(CENSUS.values(), reverse=True)
 
 
+def test_fanmods_header_invents_no_figure(result):
+    matched = mm.run(EDGES, directed=True, size=3, replicas=3, null="configuration", workers=1)
+    switched, matched = (mm.export(each, format="fanmod", size=3) for each in (result, matched))
+    assert "Randomization took" not in switched and "tries were made" in switched
+    assert "tries" not in matched and matched.splitlines()[26] == switched.splitlines()[26] == "Result overview:"
+
+
 def test_a_count_has_no_scores():
     counted = mm.count([(1, 2), (2, 3), (1, 3), (3, 4)], directed=False, size=3, workers=1)
     assert mm.export(counted, format="fanmod").endswith(

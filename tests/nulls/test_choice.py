@@ -2,11 +2,16 @@
 
 import random
 from collections import Counter
+from typing import get_args, get_type_hints
 
 import polars as pl
 import pytest
 
 import motifmill as mm
+from motifmill.nulls.choice import MODELS
+from motifmill.options.randomizing import Randomizing
+from motifmill.views.methods import methods_paragraph
+from motifmill.views.report import render_report
 
 RNG = random.Random(0)
 EDGES = sorted({(f"n{u}", f"n{v}") for u, v in (RNG.sample(range(30), 2) for _ in range(120))})
@@ -42,6 +47,21 @@ def test_what_a_model_loses_or_assumes_is_said():
     assert "may all equal" in remark
     result = randomize(null="configuration")
     assert f"{100 * (1 - result.graphs.height / 3 / len(EDGES)):.3g}%" in result.info["remarks"][0]
+
+
+def test_the_option_names_every_model():
+    assert list(MODELS) == list(get_args(get_type_hints(Randomizing)["null"]))
+
+
+@pytest.mark.parametrize(
+    "null,said",
+    [("switch-free", "independent chain"), ("configuration", "repeats erased"), ("triads", "then annealed")],
+)
+def test_a_model_gives_its_own_account(null, said):
+    result = mm.run(EDGES, directed=True, size=4, null=null, replicas=2, workers=1)
+    info = result.info | {"null": result.info["null"] | {"sides": {"sizes": [12, 18], "reason": "the input says so"}}}
+    for text in (methods_paragraph(info), render_report(info, result.motifs, result.replicas).decode()):
+        assert said in text and "two-mode, as the input says so" in text and "12 and 18 nodes" in text
 
 
 @pytest.mark.parametrize(

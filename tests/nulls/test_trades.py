@@ -143,6 +143,13 @@ def test_the_pilot_tells_a_blocked_pool_from_one_that_the_degrees_fix(monkeypatc
     assert "could not move 120 edges" in remarks(core)[0] and remarks(star) == []
 
 
+def test_the_pilot_notices_one_slow_pool_among_many_edges(monkeypatch):
+    network = build(5000, sparse(5000, (1, 2), first=20) | factions(20, 0.97, (3, 4)), False)
+    assert Switch(0).calibrate(network)["swaps_per_edge"] < 50
+    monkeypatch.setattr(switch, "probe", lambda layout: probe(layout)._replace(crowded=layout.pools.crowded))
+    assert Switch(0).calibrate(network)["swaps_per_edge"] > 100
+
+
 def test_the_other_models_take_a_dense_digraph():
     rng = random.Random(0)
     arcs = {arc: 1 for arc in itertools.permutations(range(14), 2) if rng.random() < 0.8}

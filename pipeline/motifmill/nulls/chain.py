@@ -11,14 +11,12 @@ the move is to reverse their triangle instead (Rao, Jana and Bandyopadhyay, 1996
 
 from typing import NamedTuple
 
-import numpy as np
-
 from motifmill.graph.order import first_above
 from motifmill.kernels.jit import Array, i64, kernel, prefetch, routine, step, u64
 from motifmill.kernels.random import below, draw
 from motifmill.nulls.pairset import bucket_of, exchange, holds, key_of, toggle
 
-_AHEAD = 32  # attempts whose memory is asked for together
+AHEAD = 32  # attempts whose memory is asked for together
 
 
 class Pools(NamedTuple):
@@ -52,59 +50,49 @@ def mark(ends: Array, pools: Pools, matrix: Array | None, table: Array | None, o
 
 @kernel
 def sweep(
-    ends: Array, order: Array | None, pools: Pools, matrix: Array | None, table: Array | None, sweeps: int, state: int
-) -> tuple[int, int, int]:
-    """Offers each edge in turn a switch with a random partner. Returns the state, attempts and switches made."""
-    attempts = accepted = 0
-    partners = np.empty(_AHEAD, np.int64)
-    for _ in range(sweeps):
-        for p in range(len(pools.symmetric)):
-            first, stop = pools.bounds[p], pools.bounds[p + 1]
-            for _ in range((pools.fewest - 1) // (stop - first) + 1 if stop - first > 1 else 0):
-                state, made = _sweep_pool(ends, order, pools, matrix, table, p, partners, state)
-                attempts, accepted = attempts + stop - first, accepted + made
-    return state, attempts, accepted
-
-
-@step
-def _sweep_pool(
     ends: Array,
     order: Array | None,
     pools: Pools,
     matrix: Array | None,
     table: Array | None,
-    p: int,
+    turns: Array,
     partners: Array,
     state: int,
 ) -> tuple[int, int]:
-    first, stop, flip = pools.bounds[p], pools.bounds[p + 1], i64(pools.symmetric[p])
+    """Offers each edge of each pool in `turns` a switch with a random partner. Returns the state and the switches made.
+
+    `partners` is room for AHEAD ends.
+    """
     n, ordered, accepted = pools.nodes, pools.ordered, 0
-    for block in range(first, stop, _AHEAD):
-        count = min(_AHEAD, stop - block)
-        for i in range(count):
-            state, bits = draw(state)
-            # The high bits choose the edge, and the lowest its end if it is symmetric.
-            partners[i] = end_at(order, first + below(bits, stop - first), i64(bits) & flip)
-            prefetch(ends, partners[i])
-        if table is not None:
+    for p in turns:
+        first, stop, flip = pools.bounds[p], pools.bounds[p + 1], i64(pools.symmetric[p])
+        for block in range(first, stop, AHEAD):
+            count = min(AHEAD, stop - block)
             for i in range(count):
-                a, b, c, d = _nodes(ends, end_at(order, block + i, 0), partners[i])
-                for u, v in ((a, d), (c, b), (a, b), (c, d)):
-                    prefetch(table, bucket_of(table, key_of(u, v, n, ordered)))
-        for i in range(count):
-            x, y = end_at(order, block + i, 0), partners[i]
-            a, b, c, d = _nodes(ends, x, y)
-            if b == c and not flip:
-                accepted += not pools.crowded[p] and _reverse_triangle(ends, order, pools, matrix, table, p, x, y)
-                continue
-            ad, cb = key_of(a, d, n, ordered), key_of(c, b, n, ordered)
-            free = (a != d) & (c != b) & ~holds(matrix, table, ad) & ~holds(matrix, table, cb)
-            exchange(matrix, table, key_of(a, b, n, ordered), ad, free)
-            exchange(matrix, table, key_of(c, d, n, ordered), cb, free)
-            # A branch on `free` would often be mispredicted. The mask is all ones to swap b and d, and 0 to keep them.
-            change = (b ^ d) & -i64(free)
-            ends[u64(x)], ends[u64(y)] = b ^ change, d ^ change
-            accepted += free
+                state, bits = draw(state)
+                # The high bits choose the edge, and the lowest its end if it is symmetric.
+                partners[i] = end_at(order, first + below(bits, stop - first), i64(bits) & flip)
+                prefetch(ends, partners[i])
+            if table is not None:
+                for i in range(count):
+                    a, b, c, d = _nodes(ends, end_at(order, block + i, i64(0)), partners[i])
+                    for u, v in ((a, d), (c, b), (a, b), (c, d)):
+                        prefetch(table, bucket_of(table, key_of(u, v, n, ordered)))
+            for i in range(count):
+                x, y = end_at(order, block + i, i64(0)), partners[i]
+                a, b, c, d = _nodes(ends, x, y)
+                if b == c and not flip:
+                    if not pools.crowded[p] and holds(matrix, table, key_of(d, a, n, ordered)):
+                        accepted += _reverse_triangle(ends, order, pools, matrix, table, p, x, y)
+                    continue
+                ad, cb = key_of(a, d, n, ordered), key_of(c, b, n, ordered)
+                free = (a != d) & (c != b) & ~holds(matrix, table, ad) & ~holds(matrix, table, cb)
+                exchange(matrix, table, key_of(a, b, n, ordered), ad, free)
+                exchange(matrix, table, key_of(c, d, n, ordered), cb, free)
+                # A branch on `free` would often be mispredicted. The mask is all ones to swap b and d, else 0.
+                change = (b ^ d) & -i64(free)
+                ends[u64(x)], ends[u64(y)] = b ^ change, d ^ change
+                accepted += free
     return state, accepted
 
 
@@ -118,30 +106,23 @@ def _nodes(ends: Array, x: int, y: int) -> tuple[int, int, int, int]:
 def _reverse_triangle(
     ends: Array, order: Array | None, pools: Pools, matrix: Array | None, table: Array | None, p: int, x: int, y: int
 ) -> bool:
-    """Turns a -> b -> c -> a round, if its third arc is in the pool too."""
+    """Turns a -> b -> c -> a round, if c -> a, whose pair is linked, is in the pool too."""
     a, b, _, c = _nodes(ends, x, y)
     n, ordered = pools.nodes, pools.ordered
-    if a == c or not holds(matrix, table, key_of(c, a, n, ordered)):
+    if a == c:
         return False
-    for u, v in ((a, c), (b, a), (c, b)):
-        if ordered and holds(matrix, table, key_of(u, v, n, ordered)):
+    z, stop = -1, pools.bounds[p + 1]
+    place = first_above(ends[::2], pools.bounds[p], stop, c - 1) if pools.ascending else pools.bounds[p]
+    while z < 0:
+        if place == stop or (pools.ascending and ends[2 * place] != c):
             return False
-    z = _find(ends, order, pools, p, c, a)
-    if z < 0:
-        return False
-    for u, v in ((a, b), (b, c), (c, a)):
-        exchange(matrix, table, key_of(u, v, n, ordered), key_of(v, u, n, ordered), ordered)
+        end, place = end_at(order, place, i64(0)), place + 1
+        z = end if ends[end ^ 1] == c and ends[end] == a else -1
+    if ordered:
+        for u, v in ((a, b), (b, c), (c, a)):
+            if holds(matrix, table, key_of(v, u, n, ordered)):
+                return False
+        for u, v in ((a, b), (b, c), (c, a)):
+            exchange(matrix, table, key_of(u, v, n, ordered), key_of(v, u, n, ordered), ordered)
     ends[x], ends[y], ends[z] = c, a, b
     return True
-
-
-@step
-def _find(ends: Array, order: Array | None, pools: Pools, p: int, source: int, target: int) -> int:
-    first, stop = pools.bounds[p], pools.bounds[p + 1]
-    for place in range(first_above(ends[::2], first, stop, source - 1) if pools.ascending else first, stop):
-        z = end_at(order, place, 0)
-        if ends[z ^ 1] == source and ends[z] == target:
-            return z
-        if pools.ascending and ends[z ^ 1] != source:
-            break
-    return -1

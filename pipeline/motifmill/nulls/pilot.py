@@ -61,15 +61,15 @@ def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Genera
     # A full pool's edges wait for a gap to come by, long after the gaps have mixed.
     watched = ~crowding.full & ~crowding.fixed
     allowed = np.where(watched, sizes // 2, sizes - crowding.blocked)  # edges that may be still when a watch ends
-    kinds = [kind & edges_in(watched) for kind in (layout.mutual, ~layout.mutual)]
-    waits, finished = [], True
+    kinds = np.stack([layout.mutual, ~layout.mutual]) & edges_in(watched)
+    waits, finished, spared = [], True, (1 - _NEARLY_ALL) / 2 * kinds.sum(1)
     for _ in range(min(_MOST_STARTS, _EDGES_TO_WATCH // edges + 1)):
         wait = np.zeros(edges, np.uint16)
         with closing(changes()) as sweeps:
             for done, changed in enumerate(sweeps, 1):
                 wait[changed & (wait == 0)] = done
                 still = wait == 0
-                most = all(np.count_nonzero(still & kind) <= (1 - _NEARLY_ALL) / 2 * kind.sum() for kind in kinds)
+                most = all(np.count_nonzero(still & kind) <= left for kind, left in zip(kinds, spared))
                 if most and (by_pool(still) <= allowed).all():
                     break
                 if done % _USUAL_WAIT == 0 and not still_setting_off(wait, done):
@@ -132,23 +132,23 @@ def _level_from(trace: Array) -> int:
 
 
 @kernel
-def _measure(original: Csr, graph: Csr, link_to: Array) -> tuple[float, float, float, float]:
+def _measure(original: Csr, graph: Csr, link_to: Array) -> tuple[int, int, float, int]:
     """The STATISTICS. `link_to` is a byte per node, which comes and is left as zeros."""
+    start, split, neighbour, link = graph
     one_way = two_way = triangles = 0
-    correlation, every = 0.0, len(graph.link) // _ENTRIES_FOR_TRIANGLES + 1
-    for u in range(len(graph.split)):
+    correlation, every = 0.0, len(link) // _ENTRIES_FOR_TRIANGLES + 1
+    for u in range(len(split)):
         for e in lower(graph, u):
-            link_to[graph.neighbour[e]] = graph.link[e]
+            link_to[neighbour[e]] = link[e]
+            correlation += degree(original, u) * degree(original, i64(neighbour[e]))
         for e in lower(original, u):
             kept = link_to[original.neighbour[e]] == original.link[e]
             one_way += kept & (original.link[e] != MUTUAL)
             two_way += kept & (original.link[e] == MUTUAL)
-        for e in lower(graph, u):
-            v = i64(graph.neighbour[e])
-            correlation += float(degree(original, u) * degree(original, v))
+        # A triangle's lowest node lies below the middle one, so a falling scan can clear as it goes.
+        for e in range(i64(split[u]) - 1, i64(start[u]) - 1, -1):
+            link_to[neighbour[e]] = 0
             if u % every == 0:
-                for f in lower(graph, v):
-                    triangles += every * (link_to[graph.neighbour[f]] != 0)
-        for e in lower(graph, u):
-            link_to[graph.neighbour[e]] = 0
-    return float(one_way), float(two_way), correlation, float(triangles)
+                for f in lower(graph, i64(neighbour[e])):
+                    triangles += link_to[neighbour[f]] != 0
+    return one_way, two_way, correlation, every * triangles

@@ -25,13 +25,22 @@ def probe(layout: Layout) -> Crowding:
     """Depends on the network alone, and not on a seed."""
     ends, (bounds, symmetric, _, nodes, ordered) = layout.ends, layout.pools[:5]
     kind, sizes, random = kinds_of(layout), np.diff(bounds), np.random.PCG64(0)
-    heads = np.arange(ordered, len(ends), 1 + ordered)
-    keys = ends[heads ^ 1].astype(np.int64) * nodes + ends[heads]
-    by = np.argsort(keys)
-    keys, kinds = keys[by], kind[heads[by]]
 
     def end_at(place: Array, side: Array | int) -> Array:
         return 2 * place + 1 - side if layout.order is None else layout.order[place]
+
+    looked = np.minimum(sizes, _EDGES)
+    pool = np.repeat(np.arange(len(sizes)), looked)
+    turn = np.arange(len(pool)) - (looked.cumsum() - looked)[pool]
+    x = end_at(bounds[pool] + turn * sizes[pool] // looked[pool], 0)
+    # Only the links of these edges' nodes can block them, which spares a large graph most of the sort.
+    near = np.zeros(nodes, bool)
+    near[ends[x]] = near[ends[x ^ 1]] = True
+    heads = 2 * np.flatnonzero(near[ends[0::2]] | near[ends[1::2]]) + 1
+    heads = heads if ordered else np.concatenate([heads, heads - 1])
+    keys = ends[heads ^ 1].astype(np.int64) * nodes + ends[heads]
+    by = np.argsort(keys)
+    keys, kinds = keys[by], kind[heads[by]]
 
     def kind_of(u: Array, v: Array) -> Array:
         key = u.astype(np.int64) * nodes + v
@@ -45,6 +54,7 @@ def probe(layout: Layout) -> Crowding:
             part = slice(first, first + _EDGES_AT_ONCE)
             own, p = x[part, None], pool[part, None]
             bits = (random.random_raw((len(own), partners)) >> 1).astype(np.int64)
+            # As in a sweep, the lowest bit chooses the end of a symmetric edge.
             y = end_at(bounds[p] + (bits >> 1) % sizes[p], bits & symmetric[p])
             a, b, c, d = ends[own ^ 1], ends[own], ends[y ^ 1], ends[y]
             ad, cb, apart = kind_of(a, d), kind_of(c, b), (a != c) & (a != d) & (b != c) & (b != d)
@@ -52,10 +62,6 @@ def probe(layout: Layout) -> Crowding:
             found[:, part] = (np.stack([free, ~free & ~same, same]) & apart).sum(2)
         return found
 
-    looked = np.minimum(sizes, _EDGES)
-    pool = np.repeat(np.arange(len(sizes)), looked)
-    turn = np.arange(len(pool)) - (looked.cumsum() - looked)[pool]
-    x = end_at(bounds[pool] + turn * sizes[pool] // looked[pool], 0)
     met = meet(x, pool, _GLANCE)
     doubtful = np.flatnonzero((met[0] == 0) & (sizes[pool] > 1))
     met[:, doubtful] = meet(x[doubtful], pool[doubtful], _PARTNERS)

@@ -14,7 +14,7 @@ from motifmill.kernels.jit import Array, u64
 from motifmill.kernels.random import PILOT, REPLICA, stream
 from motifmill.notices import counted
 from motifmill.nulls import detours
-from motifmill.nulls.chain import mark, sweep
+from motifmill.nulls.chain import AHEAD, mark, sweep
 from motifmill.nulls.layout import Layout, lay_out, network_of
 from motifmill.nulls.model import NullModel, Replica, Spec
 from motifmill.nulls.pairset import MOST_MATRIX_NODES, new_set
@@ -37,6 +37,10 @@ class Chain:
             layout = layout._replace(pools=layout.pools._replace(crowded=flags, ascending=False))
         self.market = open_market(layout) if crowded else None
         self.layout, self.ends, self.state = layout, layout.ends.copy(), u64(0)
+        sizes = np.diff(layout.pools.bounds)
+        repeats = np.where(sizes > 1, (layout.pools.fewest - 1) // sizes + 1, 0)
+        self.turns, self.attempts = np.arange(len(sizes)).repeat(repeats), int(sizes @ repeats)  # of one sweep
+        self.partners = np.empty(AHEAD, np.int64)
         self.pairs = new_set(layout.pools.nodes, len(layout.mutual))
         mark(self.ends, layout.pools, *self.pairs, True)
 
@@ -56,18 +60,17 @@ class Chain:
 
     def run(self, sweeps: int) -> tuple[int, int]:
         """Returns the attempts, and the moves made. If some pools are crowded, a round of trades follows each sweep."""
-        attempts = accepted = 0
+        attempts, accepted, order, pools = sweeps * self.attempts, 0, self.layout.order, self.layout.pools
         most = 1 if self.market else _ATTEMPTS_PER_CALL // max(len(self.ends), 1) + 1
         for done in range(0, sweeps, most):
             check_interrupt()
-            state, tried, made = sweep(
-                self.ends, self.layout.order, self.layout.pools, *self.pairs, min(most, sweeps - done), self.state
-            )
-            self.state, attempts, accepted = u64(state), attempts + tried, accepted + made
+            turns = self.turns[None].repeat(min(most, sweeps - done), 0).ravel()
+            state, made = sweep(self.ends, order, pools, *self.pairs, turns, self.partners, self.state)
+            self.state, accepted = u64(state), accepted + made
             if self.market:
-                mark(self.ends, self.layout.pools, *self.pairs, False)
+                mark(self.ends, pools, *self.pairs, False)
                 state, tried, made = trade(self.ends, self.market, self.state)
-                mark(self.ends, self.layout.pools, *self.pairs, True)
+                mark(self.ends, pools, *self.pairs, True)
                 self.state, attempts, accepted = u64(state), attempts + tried, accepted + made
         return attempts, accepted
 

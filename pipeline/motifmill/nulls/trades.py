@@ -50,6 +50,7 @@ def open_market(layout: Layout) -> Market:
     kind, nodes, sides = kinds_of(layout), layout.pools.nodes, 1 + layout.pools.ordered
     trader = layout.ends.astype(np.int64) * sides + np.arange(len(kind)) % sides
     chosen = np.flatnonzero(layout.pools.crowded[kind >> 1])
+    # A key holds a kind above a node or trader, so that sorting brings each kind's traders together.
     keys, links = np.unique(kind[chosen] << 32 | trader[chosen], return_counts=True)
     # A node that is linked to all that its kind reaches has nothing to trade, and would only keep rare gaps apart.
     reached = np.unique(kind[chosen] << 32 | layout.ends[chosen ^ 1])
