@@ -1,8 +1,10 @@
 import inspect
 import json
+import random
 import subprocess
 import sys
 
+import networkx as nx
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -95,3 +97,40 @@ def test_a_plain_script_needs_no_main_guard(tmp_path):
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stdout) == (0, "chain\n") and "Traceback" not in done.stderr
+
+
+def web(seed=0):
+    rng = random.Random(seed)
+    return sorted({(f"plant {int(12 * rng.random() ** 2)}", f"bee {int(40 * rng.random() ** 2)}") for _ in range(200)})
+
+
+def shuffled_web():
+    return [edge[:: 1 if i % 2 else -1] for i, edge in enumerate(web())]
+
+
+def marked_web():
+    graph = nx.Graph(shuffled_web()[:12])
+    nx.set_node_attributes(graph, {node: int(node.startswith("bee")) for node in graph}, "bipartite")
+    return graph
+
+
+@pytest.mark.parametrize(
+    ("network", "reason"), [(web(), "share no id"), (shuffled_web(), "odd length"), (marked_web(), "input says so")]
+)
+def test_replicas_keep_the_sides_of_a_two_mode_network(network, reason, tmp_path):
+    graph = mm.load(network, directed=False, out=tmp_path)
+    for given in (graph, tmp_path):
+        drawn = mm.randomize(given, replicas=20)
+        assert reason in drawn.info["null"]["sides"]["reason"]
+        assert len({(u.split()[0], v.split()[0]) for _, u, v in drawn.graphs.rows()}) == 1
+    mixed = mm.randomize(graph, replicas=20, bipartite=False)
+    assert "sides" not in mixed.info["null"] and any(u[0] == v[0] for _, u, v in mixed.graphs.rows())
+
+
+def test_sides_that_are_asked_for_must_exist():
+    with pytest.raises(mm.InputError, match=r"odd length.*between '[abc]' and '[abc]'"):
+        mm.run([("a", "b"), ("b", "c"), ("c", "a"), ("c", "d")], directed=False, size=3, bipartite=True)
+
+
+def test_a_two_mode_network_has_no_false_motifs():
+    assert not mm.run(web(), directed=False, size=[3, 4], replicas=100).motifs["is_motif"].any()

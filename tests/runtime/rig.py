@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from motifmill.graph.plan import Pace, Plan, cut
+from motifmill.graph.plan import Pace
 from motifmill.runtime import job, map_reduce
 from motifmill.storage.checkpoints import decode
 
@@ -58,11 +58,7 @@ def on_dask(patch=setattr, one_replica_a_task=False):
 def in_thirds(patch=setattr, replicas=True):
     """Cuts a small graph, and perhaps its replicas, as a large one is cut."""
     on_dask(patch)
-    patch(
-        Pace,
-        "plan",
-        lambda _, costs, setup, shares=False, **facts: Plan(cut(costs, costs.sum() / 3 or 1, shares), facts),
-    )
+    patch(Pace, "task_seconds", lambda _, each, setup=0: each / 3 or 1)
     if replicas:
         patch(map_reduce, "_LONGEST_WHOLE_REPLICA", 0)
 

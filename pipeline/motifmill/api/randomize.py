@@ -17,6 +17,6 @@ def randomize(network: Any, spec: Randomize) -> Tables:
             return job.finished
         null = NullJob(job, spec)
         require_room(job, job.graph.info["edges"] * spec.replicas, 3, "Ask for fewer --replicas.")
-        edges = Edges(job.graph.info["edge_labels"], None)
+        edges = Edges(job.graph.info["edge_labels"], null.sides.sides)
         chunks = null.run(edges, "graphs", original=False).chunks
         return job.publish({"graphs": chunks}, null=null.record)

@@ -28,7 +28,7 @@ class SpecifiedCommand(click.Command):
         super().__init__(
             name,
             callback=callback,
-            params=[subject] * bool(specification.argument) + options,
+            params=[*[subject] * bool(specification.argument), *options],
             help=inspect.getdoc(specification),
         )
 

@@ -13,7 +13,7 @@ from motifmill.graph.order import degrees
 from motifmill.graph.plan import LONGEST, Pace, Plan
 from motifmill.graph.reduction import Prepared, Reduction, as_terms, sum_terms
 from motifmill.graphlets.counter import Orbits
-from motifmill.graphlets.tally import width
+from motifmill.graphlets.tally import listed, width
 
 _CELLS_PER_PART = 8_000_000
 
@@ -63,4 +63,6 @@ class OrbitTable(Reduction):
         if self.streamed:
             return total
         terms = total["term"].to_numpy(writable=True)
-        return self.orbits.finish(prepared(), terms.reshape(len(terms) // max(self.rows, 1), self.rows))
+        return self.orbits.finish(
+            prepared(), terms.reshape(len(listed(self.orbits.size, self.orbits.edges)), self.rows)
+        )

@@ -82,16 +82,19 @@ def number(work: Folder | None, pieces: Sequence[Spilled]) -> Numbered:
 def rank(
     work: Folder | None,
     folder: Folder | None,
-    directed: bool,
+    sought: bool,
     ids: Sequence[Spilled],
     arcs: Sequence[Spilled],
     declared: pl.DataFrame | None,
     labels: pl.DataFrame | None,
     integers: bool,
 ) -> NodeTable:
-    """Orders the nodes by falling degree, then by id, and writes the node table."""
+    """Orders the nodes by falling degree, then by id, and writes the node table.
+
+    Where sides are `sought`, two columns that share no id give them.
+    """
     nodes = gather(ids)
-    apart = not directed and nodes.height > 0 and nodes["columns"].to_numpy().max() < _SOURCE | _TARGET
+    apart = sought and nodes.height > 0 and nodes["columns"].to_numpy().max() < _SOURCE | _TARGET
     if declared is not None:
         alone = declared.select(pl.col("node").cast(pl.String)).unique().join(nodes, on="node", how="anti")
         nodes = pl.concat([nodes, alone], how="diagonal")

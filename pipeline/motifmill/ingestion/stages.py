@@ -90,7 +90,10 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
         labels = declared
     integers = all(piece.integers for piece in parsed) and (declared is None or declared["node"].dtype.is_integer())
     handles = [each.ids for each in numbered], [each.arcs for each in merged]
-    (ranked,) = run("Ranking", [partial(ids.rank, work, folder, directed, *handles, declared, labels, integers)])
+    (ranked,) = run(
+        "Ranking",
+        [partial(ids.rank, work, folder, not directed or bool(source.two_mode), *handles, declared, labels, integers)],
+    )
     textual = set().union(*(each.textual for each in merged))
     write = partial(edges.write_shard, folder, directed, ranked.rank, palette, textual)
     written = run("Writing", [partial(write, i, each.arcs) for i, each in enumerate(merged)])
@@ -107,7 +110,7 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
         "mutual_pairs": arcs - pairs if directed else None,
         "node_labels": ranked.labels,
         "edge_labels": palette,
-        "two_mode": source.two_mode or ("columns" if ranked.two_mode else None),
+        "two_mode": (source.two_mode or "columns") if ranked.two_mode else None,
         "values": f"{values % 2**64:x}" if (values := sum(shard.values for shard in written)) else None,
         "read": source.about | {name: value for name, value in filters.items() if value not in (None, [])},
         "rows": rows + dropped.total(),

@@ -9,52 +9,98 @@ and bias it.
 import math
 from collections.abc import Callable, Generator
 from contextlib import closing
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from motifmill.graph.csr import MUTUAL, Csr, degree, lower
 from motifmill.kernels.jit import Array, i64, kernel
+from motifmill.nulls import detours
+from motifmill.nulls.layout import Layout
+from motifmill.nulls.probe import Crowding
 
 STATISTICS = ("original one-way edges", "original two-way edges", "degree correlation", "triangles")
 MARGIN, FEWEST_SWEEPS, MOST_SWEEPS = 3, 10, 4096
 _POINTS = 16
 _FEWEST_SWITCHES = 30  # in one replica's chain, for graphs that allow hardly any
-_NEARLY_ALL, _LONGEST_WAIT, _MOST_STARTS, _EDGES_TO_WATCH = 0.99, 128, 32, 70_000
+_NEARLY_ALL, _MOST_STARTS, _EDGES_TO_WATCH = 0.99, 32, 70_000
+_USUAL_WAIT, _LONGEST_WAIT = 128, 1024
+_FEWEST_EDGES = 8  # of a pool that is worth a longer chain; rare colours make many smaller ones
 _ENTRIES_FOR_TRIANGLES = 4_000_000  # a larger graph's triangles are estimated from some of its nodes
 _PATIENCE = 20_000_000  # attempts spent looking for them
 
 
-def sweeps_to_move(mutual: Array, changes: Callable[[], Generator[Array, None, None]]) -> int:
-    """The sweeps by which nearly all edges of either kind have moved, of those that move at all.
+class Movement(NamedTuple):
+    after: int  # the sweeps by which nearly all edges had moved, of those that move at all
+    finished: bool  # whether no pool's edges were still setting off when the watch ended
+    frozen: dict[str, float] | None  # on the pools that never moved, although their own degrees would let them
+
+
+def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Generator[Array, None, None]]) -> Movement:
+    """Times each edge's first move, among the one-way edges, among the two-way edges, and in each pool.
 
     A few stuck edges hide in a statistic's noise, and still bias the classes that they are part of.
     A small graph has few of them, so it is started several times.
     """
-    kinds = [kind for kind in (mutual, ~mutual) if kind.sum() > 1]
-    waits: list[list[Array]] = [[] for _ in kinds]
-    for _ in range(min(_MOST_STARTS, _EDGES_TO_WATCH // max(len(mutual), 1) + 1)):
-        wait = np.zeros(len(mutual), np.uint8)
+    edges, bounds, sizes = len(layout.mutual), layout.pools.bounds, np.diff(layout.pools.bounds)
+    if not edges:
+        return Movement(0, True, None)
+    members = np.arange(edges) if layout.order is None else layout.order >> 1
+
+    def by_pool(values: Array) -> Array:
+        return np.add.reduceat(values[members], bounds[:-1], dtype=np.int64)
+
+    def edges_in(pools: Array) -> Array:
+        return np.bincount(members[pools.repeat(sizes)], minlength=edges) > 0
+
+    def still_setting_off(wait: Array, done: int) -> bool:
+        # At a steady rate, the mean wait so far is half of the time so far.
+        moved = by_pool(wait > 0)
+        return bool((watched & (moved >= _FEWEST_EDGES) & (by_pool(wait) > 0.35 * done * moved)).any())
+
+    # A full pool's edges wait for a gap to come by, long after the gaps have mixed.
+    watched = ~crowding.full & ~crowding.fixed
+    allowed = np.where(watched, sizes // 2, sizes - crowding.blocked)  # edges that may be still when a watch ends
+    kinds = np.stack([layout.mutual, ~layout.mutual]) & edges_in(watched)
+    waits, finished, spared = [], True, (1 - _NEARLY_ALL) / 2 * kinds.sum(1)
+    for _ in range(min(_MOST_STARTS, _EDGES_TO_WATCH // edges + 1)):
+        wait = np.zeros(edges, np.uint16)
         with closing(changes()) as sweeps:
-            for done, changed in zip(range(1, _LONGEST_WAIT + 1), sweeps):
+            for done, changed in enumerate(sweeps, 1):
                 wait[changed & (wait == 0)] = done
-                if all((wait[kind] == 0).sum() <= (1 - _NEARLY_ALL) / 2 * kind.sum() for kind in kinds):
+                still = wait == 0
+                most = all(np.count_nonzero(still & kind) <= left for kind, left in zip(kinds, spared))
+                if most and (by_pool(still) <= allowed).all():
                     break
-        for found, kind in zip(waits, kinds):
-            found.append(wait[kind & (wait > 0)])
-    moved = [each for each in map(np.concatenate, waits) if len(each)]
-    return max((int(np.quantile(each, _NEARLY_ALL, method="higher")) for each in moved), default=0)
+                if done % _USUAL_WAIT == 0 and not still_setting_off(wait, done):
+                    break
+                if done == _LONGEST_WAIT:
+                    finished = False
+                    break
+        waits.append(wait)
+    every = np.stack(waits)
+    times = (every[kind & (every > 0)] for kind in kinds)
+    after = max((int(np.quantile(each, _NEARLY_ALL, method="higher")) for each in times if len(each)), default=0)
+    # A pool may be too small for a quantile. Were its waits exponential, 86% would be within twice their mean.
+    moved = by_pool((every > 0).sum(0))
+    timed = watched & (sizes >= _FEWEST_EDGES) & (moved >= _FEWEST_EDGES)
+    slowest = (2 * by_pool(every.sum(0, np.int64))[timed] // moved[timed]).max(initial=0)
+    still, frozen = crowding.blocked & (moved == 0), None
+    if still.any() and edges > detours.MOST_EDGES:  # the pilot takes no detours, and replicas do
+        count = int(edges_in(still).sum())
+        frozen = {"edges": count, "share": count / edges, "largest_pool": int(sizes[still].max())}
+    return Movement(max(after, int(slowest)), finished, frozen)
 
 
-def run_pilot(original: Csr, advance: Callable[[int], tuple[Csr, int, int]], moved_after: int) -> dict[str, Any]:
+def run_pilot(original: Csr, advance: Callable[[int], tuple[Csr, int, int]], movement: Movement) -> dict[str, Any]:
     """`advance(sweeps)` goes on with one chain, and returns its graph and those sweeps' attempts and switches."""
     # No shorter window would be level while edges are still to move.
-    stride = max(1, 4 * moved_after // _POINTS)
-    trace, attempts, accepted = [_measure(original, original)], 0, 0
+    stride, link_to = max(1, 4 * movement.after // _POINTS), np.zeros(len(original.split), np.uint8)
+    trace, attempts, accepted = [_measure(original, original, link_to)], 0, 0
     while True:
         while len(trace) <= _POINTS:
             graph, tried, made = advance(stride)
-            trace.append(_measure(original, graph))
+            trace.append(_measure(original, graph, link_to))
             attempts, accepted = attempts + tried, accepted + made
         level = _level_from(np.array(trace))
         settled = 4 * level <= _POINTS
@@ -64,11 +110,12 @@ def run_pilot(original: Csr, advance: Callable[[int], tuple[Csr, int, int]], mov
         trace, stride = trace[::2], 2 * stride
     enough = math.ceil(_FEWEST_SWITCHES * stride * _POINTS / accepted) if accepted else 0
     return {
-        "swaps_per_edge": min(MOST_SWEEPS, max(FEWEST_SWEEPS, MARGIN * max(level * stride, moved_after), enough)),
+        "swaps_per_edge": min(MOST_SWEEPS, max(FEWEST_SWEEPS, MARGIN * max(level * stride, movement.after), enough)),
         "pilot": {
-            "settled": settled,
+            "settled": settled and movement.finished,
             "level_after": level * stride,
-            "moved_after": moved_after,
+            "moved_after": movement.after,
+            "frozen": movement.frozen,
             "acceptance_rate": accepted / max(attempts, 1),
             "swaps_per_edge": list(range(0, stride * _POINTS + 1, stride)),
             "statistics": dict(zip(STATISTICS, np.array(trace).T.tolist())),
@@ -85,23 +132,23 @@ def _level_from(trace: Array) -> int:
 
 
 @kernel
-def _measure(original: Csr, graph: Csr) -> tuple[float, float, float, float]:
-    link_to = np.zeros(len(graph.split), np.uint8)
+def _measure(original: Csr, graph: Csr, link_to: Array) -> tuple[int, int, float, int]:
+    """The STATISTICS. `link_to` is a byte per node, which comes and is left as zeros."""
+    start, split, neighbour, link = graph
     one_way = two_way = triangles = 0
-    correlation, every = 0.0, len(graph.link) // _ENTRIES_FOR_TRIANGLES + 1
-    for u in range(len(graph.split)):
+    correlation, every = 0.0, len(link) // _ENTRIES_FOR_TRIANGLES + 1
+    for u in range(len(split)):
         for e in lower(graph, u):
-            link_to[graph.neighbour[e]] = graph.link[e]
+            link_to[neighbour[e]] = link[e]
+            correlation += degree(original, u) * degree(original, i64(neighbour[e]))
         for e in lower(original, u):
             kept = link_to[original.neighbour[e]] == original.link[e]
             one_way += kept & (original.link[e] != MUTUAL)
             two_way += kept & (original.link[e] == MUTUAL)
-        for e in lower(graph, u):
-            v = i64(graph.neighbour[e])
-            correlation += float(degree(original, u) * degree(original, v))
+        # A triangle's lowest node lies below the middle one, so a falling scan can clear as it goes.
+        for e in range(i64(split[u]) - 1, i64(start[u]) - 1, -1):
+            link_to[neighbour[e]] = 0
             if u % every == 0:
-                for f in lower(graph, v):
-                    triangles += every * (link_to[graph.neighbour[f]] != 0)
-        for e in lower(graph, u):
-            link_to[graph.neighbour[e]] = 0
-    return float(one_way), float(two_way), correlation, float(triangles)
+                for f in lower(graph, i64(neighbour[e])):
+                    triangles += link_to[neighbour[f]] != 0
+    return one_way, two_way, correlation, every * triangles

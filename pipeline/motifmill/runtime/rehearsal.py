@@ -10,6 +10,7 @@ import polars as pl
 
 from motifmill.census.forecast import expected_subgraphs
 from motifmill.graph.reduction import ORIGINAL
+from motifmill.ingestion.hashes import hash_text
 from motifmill.kernels.table import doubled, new_table
 from motifmill.matching import Matcher
 from motifmill.matching.rejection import Trials
@@ -34,6 +35,7 @@ def small_jobs(commands: Callable[[str], Any]) -> Iterator[Callable[[], Any]]:
             groups = {"groups": {node: int(node) % 2 for node in network["source"]}} if null == "groups" else {}
             quick = {"swaps_per_edge": 1} if network is large and null != "configuration" else {}
             yield job("randomize", network, directed, null=null, replicas=2, **groups, **quick)
+        yield job("randomize", _edges(12, 0), directed, bipartite=True, replicas=1)
         yield job("randomize", dense, directed, edge_label="label", replicas=1)
         for size, edges in itertools.product(range(3, 6 - directed), (False, True)):
             yield job("orbits", small, directed, size=size, edges=edges)
@@ -50,6 +52,7 @@ def _of_long_jobs(network: Any) -> None:
     trials.run(trials.prepare(network, ORIGINAL), 0)
     expected_subgraphs(network, 3)
     doubled(new_table(4))
+    hash_text(pl.Series(["a"]))
 
 
 def _edges(nodes: int, chords: int) -> pl.DataFrame:

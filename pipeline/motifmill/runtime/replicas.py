@@ -7,9 +7,13 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from motifmill.errors import InputError
 from motifmill.graph.reduction import ORIGINAL, Reduction
+from motifmill.kernels.jit import Array
+from motifmill.notices import log
 from motifmill.nulls.choice import choose_model
 from motifmill.nulls.model import NullModel, null_record
+from motifmill.nulls.sides import OddCycle, Sides, find_sides
 from motifmill.options.census import Estimate, Randomize, Run
 from motifmill.runtime.engines import Resident
 from motifmill.runtime.job import Job
@@ -31,7 +35,8 @@ class Counted(NamedTuple):
 class NullJob:
     def __init__(self, job: Job, spec: Run | Randomize | Estimate) -> None:
         self.job, self.spec = job, spec
-        self.model = choose_model(job.graph, spec)
+        self.sides = _sides(job, spec.bipartite)
+        self.model = choose_model(job.graph, spec, self.sides.sides)
         self.events = collections.Counter[str](job.earlier.info["null"]["events"] if job.earlier else {})
         self._guess = self.model.seconds(job.graph.info["pairs"], {})
         self._numbers = range(job.earlier.info["options"]["replicas"] if job.earlier else 0, spec.replicas)
@@ -69,7 +74,35 @@ class NullJob:
     @property
     def record(self) -> dict[str, Any]:
         """For run.json."""
-        return null_record(self.spec.null, self.replicas().calibration, self.events)
+        record, (sides, reason) = null_record(self.spec.null, self.replicas().calibration, self.events), self.sides
+        return record if sides is None else record | {"sides": {"sizes": _sizes(sides), "reason": reason}}
+
+
+def _sides(job: Job, asked: bool | None) -> Sides:
+    graph = job.graph
+    origin = graph.info.get("two_mode")
+    if asked is False or (graph.directed and not asked and not origin):
+        return Sides(None, None)
+    try:
+        found: Sides = job.call(partial(_find_sides, graph.sides, origin, asked))
+    except OddCycle as error:
+        u, v = graph.nodes["node"].gather(list(error.nodes))
+        raise InputError(f"{error} The edge between {u!r} and {v!r} lies on one. Leave --bipartite out.") from None
+    if found.sides is not None:
+        first, second = _sizes(found.sides)
+        log.info(
+            f"The network is two-mode, as {found.reason}, so replicas keep its sides of {first:,} and {second:,} nodes."
+            + " --no-bipartite would mix them." * (not asked)
+        )
+    return found
+
+
+def _find_sides(given: Array | None, origin: str | None, asked: bool | None, resident: Resident) -> Sides:
+    return find_sides(resident.network, given, origin, asked)
+
+
+def _sizes(sides: Array) -> list[int]:
+    return [len(sides) - int(sides.sum()), int(sides.sum())]
 
 
 def _calibrate(model: NullModel, resident: Resident) -> dict[str, Any]:

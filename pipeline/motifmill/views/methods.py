@@ -3,8 +3,15 @@
 from typing import Any
 
 from motifmill.notices import counted
+from motifmill.nulls.choice import MODELS
 from motifmill.storage.manifest import Manifest
 from motifmill.views.findings import on_concentrations
+
+_POOLED = (
+    "The false discovery rate q came from the Benjamini–Hochberg procedure on ranks pooled over a size's classes: "
+    "each network was ranked within each class, with ties between classes broken by a leave-one-out z of the root of "
+    "the count."
+)
 
 
 def methods_paragraph(info: Manifest) -> str:
@@ -62,64 +69,47 @@ def _sample(design: dict[str, Any]) -> str:
 
 def kept_by_null(info: Manifest) -> str:
     """Completes "random networks that ..."."""
-    graph, model = info["graph"], info["null"]["model"]
+    graph, model = info["graph"], MODELS[info["null"]["model"]]
     free = "in- and out-degree" if graph["directed"] else "degree"
     degrees = "in-, out- and mutual degree" if graph["directed"] else free
     by = " and ".join(f"{of} label" for of, key in (("edge", "edge"), ("neighbour", "node")) if graph[f"{key}_labels"])
     free, degrees = (f"{each} by {by}" if by else each for each in (free, degrees))
-    return {
-        "switch": f"keep each node's {degrees}",
-        "switch-free": f"keep each node's {free}",
-        "configuration": f"match each node's {free} at random, with loops and repeats erased",
-        "groups": f"keep each node's {degrees}, and the number of edges between each pair of node groups",
-        "triads": f"keep each node's {degrees}, and are annealed towards the network's census of size 3",
-    }[model]
+    return model.keeps.format(free=free, degrees=degrees)
+
+
+def how_drawn(info: Manifest) -> list[str]:
+    null = info["null"]
+    said = MODELS[null["model"]].account(null)
+    if sides := null.get("sides"):
+        said.insert(
+            0,
+            f"The network was taken as two-mode, as {sides['reason']}; the random networks kept its sides, "
+            f"of {sides['sizes'][0]:,} and {counted(sides['sizes'][1], 'node')}.",
+        )
+    return said
 
 
 def _null(info: Manifest) -> list[str]:
-    options, null = info["options"], info["null"]
-    said = [
+    options = info["options"]
+    return [
         f"The network was compared with {counted(options['replicas'], 'random network')} that {kept_by_null(info)} "
-        f"(null model {null['model']}, seed {options['seed']})."
+        f"(null model {info['null']['model']}, seed {options['seed']}).",
+        *how_drawn(info),
     ]
-    if null.get("swaps_per_edge"):
-        pilot = null["calibration"].get("pilot")
-        why = "" if not pilot else "; this length was fixed beforehand from a pilot chain"
-        why += ", which had not levelled off" if pilot and not pilot["settled"] else ""
-        length = counted(null["swaps_per_edge"], "attempted switch", "attempted switches")
-        said.append(
-            f"Each was drawn by an independent chain of {length} per edge, "
-            f"of which {null['acceptance_rate']:.0%} were accepted{why}."
-        )
-    return said + after_switching(info)
-
-
-def after_switching(info: Manifest) -> list[str]:
-    """What `triads` does with the end of a chain."""
-    calibration = info["null"]["calibration"]
-    if "stirring" not in calibration:
-        return []
-    stirring, inexact = calibration["stirring"], info["null"]["events"].get("inexact_replicas", 0)
-    how = "Such networks were drawn until one had the network's census of size 3"
-    if not calibration["by_rejection"]:
-        how = (
-            "Each was then annealed to the network's census of size 3, stirred near it for "
-            f"{counted(stirring['sweeps'], 'attempted switch', 'attempted switches')} per edge, and annealed again"
-        )
-    reached = f"{inexact:,} did not reach it exactly" if inexact else "all had it exactly"
-    return [f"{how}; {reached}.", *["The stirring had not levelled off in a pilot run."] * (not stirring["settled"])]
 
 
 def _tests(info: Manifest) -> list[str]:
     options, scored = info["options"], "concentration" if on_concentrations(info) else "count"
-    unique = options.get("min_disjoint")
+    unique, pooled = options.get("min_disjoint"), info.get("statistics") == "pooled ranks"  # not so in motifmill 0.1
+    sampled = any(each["sampler"] != "exact" for each in info.get("sampling", ()))
     return [
         f"For each class, z is its {scored} less the random networks' mean, divided by their standard deviation, and "
         "the significance profile is the vector of z scaled to unit length within each size.",
-        "One-sided empirical p-values, (1 + random networks at least as extreme) / (1 + random networks), were "
-        "adjusted within each size by the Benjamini–Hochberg procedure.",
-        f"A class was called a motif if q ≤ {options['max_q']:g}, its {scored} was at least {options['min_ratio']:g} "
+        "One-sided empirical p-values were (1 + random networks at least as extreme) / (1 + random networks).",
+        _POOLED if pooled else "They were adjusted within each size by the Benjamini–Hochberg procedure.",
+        f"A class was called a motif if {'p and ' * pooled}q ≤ {options['max_q']:g}, its {scored} was at least {options['min_ratio']:g} "
         f"times the mean, and it occurred at least {counted(options['min_count'], 'time')}; and an anti-motif if the "
         "same held with the network and the mean exchanged.",
         *([f"A motif also needed {unique:,} occurrences that share no node."] if unique else []),
+        *["An estimated count had to pass those thresholds by two standard errors."] * (sampled and pooled),
     ]

@@ -14,6 +14,8 @@ from motifmill.kernels.sums import empty_sums
 
 
 class Formulas(Counter):
+    canonical = True
+
     @property
     @abstractmethod
     def rates(self) -> Rates: ...
