@@ -109,7 +109,7 @@ def shuffled_web():
 
 
 def marked_web():
-    graph = nx.Graph(shuffled_web()[:12])
+    graph = nx.Graph(shuffled_web()[::8])
     nx.set_node_attributes(graph, {node: int(node.startswith("bee")) for node in graph}, "bipartite")
     return graph
 
@@ -119,8 +119,8 @@ def marked_web():
 )
 def test_replicas_keep_the_sides_of_a_two_mode_network(network, reason, tmp_path):
     graph = mm.load(network, directed=False, out=tmp_path)
-    for given in (graph, tmp_path):
-        drawn = mm.randomize(given, replicas=20)
+    for each in (graph, tmp_path):
+        drawn = mm.randomize(each, replicas=20)
         assert reason in drawn.info["null"]["sides"]["reason"]
         assert len({(u.split()[0], v.split()[0]) for _, u, v in drawn.graphs.rows()}) == 1
     mixed = mm.randomize(graph, replicas=20, bipartite=False)

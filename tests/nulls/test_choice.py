@@ -10,6 +10,7 @@ import pytest
 import motifmill as mm
 from motifmill.nulls.choice import MODELS
 from motifmill.options.randomizing import Randomizing
+from motifmill.storage.tables import Tables
 from motifmill.views.methods import methods_paragraph
 from motifmill.views.report import render_report
 
@@ -60,7 +61,7 @@ def test_the_option_names_every_model():
 def test_a_model_gives_its_own_account(null, said):
     result = mm.run(EDGES, directed=True, size=4, null=null, replicas=2, workers=1)
     info = result.info | {"null": result.info["null"] | {"sides": {"sizes": [12, 18], "reason": "the input says so"}}}
-    for text in (methods_paragraph(info), render_report(info, result.motifs, result.replicas).decode()):
+    for text in (methods_paragraph(info), render_report(Tables(info, None, result.held)).decode()):
         assert said in text and "two-mode, as the input says so" in text and "12 and 18 nodes" in text
 
 

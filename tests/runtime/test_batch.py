@@ -5,11 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from motifmill.api.job_file import JobFile
 
 import motifmill as mm
 from motifmill import cli
 from motifmill.options.batch import Batch
+from motifmill.scheduling.job_file import JobFile
 from motifmill.storage.folder import Folder
 from motifmill.storage.output import open_output
 from runtime.rig import arcs, visible, write_edges

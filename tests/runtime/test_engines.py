@@ -162,7 +162,7 @@ def test_a_job_of_years_is_refused(monkeypatch):
 
 def test_a_census_whose_classes_cannot_fit_is_refused_before_it_starts(monkeypatch):
     monkeypatch.setattr("motifmill.memory.free_memory", lambda: 3e8)
-    monkeypatch.delattr(map_reduce, "_Work")
+    monkeypatch.setattr(map_reduce, "_Work", None)
     with pytest.raises(mm.InputError, match=r"classes or more would need.*--sample"):
         mm.count(nx.gnp_random_graph(150, 0.1, 0, directed=True), size=8, workers=1)
 

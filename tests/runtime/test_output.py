@@ -182,7 +182,7 @@ def test_an_edited_spreadsheet_is_kept(seed, edges, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "stem"), [("nodes.parquet", "nodes"), ("edges.parquet/part-00000.parquet", "edges-*")]
+    ("name", "stem"), [("nodes.parquet", "nodes"), ("edges.parquet/part-000000.parquet", "edges-*")]
 )
 def test_an_edited_table_is_kept(name, stem, edges, tmp_path):
     mm.ingest(edges, directed=True, out=tmp_path)

@@ -8,9 +8,8 @@ import pytest
 
 import motifmill as mm
 from motifmill import cli
-from motifmill.api import job
 from motifmill.options.census import Run
-from motifmill.runtime import tasks
+from motifmill.runtime import job, tasks
 from motifmill.storage import folder, output
 from runtime.rig import FLAGS, JOB, arcs, in_thirds, same, saved_units, until, visible, write_edges
 

@@ -15,16 +15,17 @@ import pytest
 import motifmill as mm
 from motifmill.cli import invoke
 from motifmill.example import planted_network
-from motifmill.options.scoring import Scoring
+from motifmill.options.census import Run
 from motifmill.patterns.codes import codes_of
 from motifmill.stats.significance import motif_table
+from motifmill.storage.tables import Tables
 from motifmill.views import findings
 from motifmill.views.report import render_report
 
 
 def page(result):
     if result.folder is None:
-        return render_report(result.info, result.motifs, result.replicas).decode()
+        return render_report(result).decode()
     return result.folder.read("report.html").decode()
 
 
@@ -86,7 +87,7 @@ def test_anti_motifs_mirror_motifs(undirected):
 def test_each_method_is_told_and_its_histograms_show_what_was_scored(options, said):
     result = mm.run(planted_network(100), directed=True, size=3, workers=1, **{"replicas": 40, "max_q": 1} | options)
     assert said in words(page(result))
-    for row, bins in zip(result.motifs.to_dicts(), findings.histograms(result.info, result.motifs, result.replicas)):
+    for row, bins in zip(result.motifs.to_dicts(), findings.histograms(result.info, result.motifs, [result.replicas])):
         assert bins.observed == row[options.get("score", "count")]
         assert bins.heights.sum() == result.info["options"]["replicas"]
         low, high = (np.average(ends, weights=bins.heights) for ends in (bins.edges[:-1], bins.edges[1:]))
@@ -107,9 +108,10 @@ def test_twenty_thousand_classes_make_a_small_page_with_exact_counts(directed):
     census = ids.to_frame().with_columns(count=pl.Series([2**70 + 1, *rng.poisson(90, len(ids) - 1)], dtype=pl.Int128))
     null = census.drop("count").join(pl.DataFrame({"replica": range(3)}), how="cross")
     null = null.with_columns(count=pl.Series(rng.poisson(80, null.height)).cast(pl.Int128), size=7)
-    scoring = Scoring(max_q=1)
+    spec = Run(size=(7,), replicas=3, max_q=1)
+    motifs = motif_table(census.with_columns(size=pl.lit(7, pl.Int64)), [null], null.height, True, {}, spec)
     info = directed.info | {"options": directed.info["options"] | {"size": [7], "replicas": 3}}
-    text = render_report(info, motif_table(census, null.drop("size"), 7, True, 3, scoring), null).decode()
+    text = render_report(Tables(info, None, {"motifs": motifs, "replicas": null})).decode()
     columns = json.loads(re.search(r'type="application/json">(.*?)</script>', text)[1])["columns"]
     assert len(text) < 2_000_000 and len(columns["motif"]) == len(ids) > 19_900
     assert str(2**70 + 1) in columns["count"] and f"{2**70 + 1:,}" in text

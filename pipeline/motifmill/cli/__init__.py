@@ -90,7 +90,12 @@ def _stop_on_signals() -> list[int]:
     heard, rung = socket.socketpair()
     rung.setblocking(False)
     signal.set_wakeup_fd(rung.detach())
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    def terminate(number: int, frame: Any) -> None:
+        came.append(number)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, terminate)
 
     def watch() -> None:
         while (number := heard.recv(1)[0]) not in (signal.SIGINT, signal.SIGTERM):

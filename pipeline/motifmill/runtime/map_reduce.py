@@ -127,7 +127,7 @@ class _Work:
         self.job, self.reduction, self.plan, self.replicas = job, reduction, plan, replicas
         self._graphs = dict.fromkeys([ORIGINAL] * original + list(replicas.numbers if replicas else ()))
         # Units of another plan are other ranges of roots, or the same ranges as another reduction reads them.
-        self._stamp = _stamp(reduction, plan.parts) if job.output else ""
+        self._stamp = _stamp(reduction, plan.parts)
         self._done: dict[int, set[int]] = collections.defaultdict(set)  # parts, by graph
         self._results: dict[int, list[Checkpoint]] = collections.defaultdict(list)  # that wait to be combined
         self._combining = collections.Counter[int]()

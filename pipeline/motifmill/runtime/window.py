@@ -61,9 +61,9 @@ class Window:
         ):
             if (task := next(self._tasks, None)) is None:
                 break
-            if task.needs is None or self._latest is None or self._latest.task is not task.needs:
-                self._latest = None if task.needs is None else _Needed(task.needs)
-            self._launch(flight := _Flight(task, self._latest))
+            if task.needs and (self._latest is None or self._latest.task is not task.needs):
+                self._latest = _Needed(task.needs)
+            self._launch(flight := _Flight(task, self._latest if task.needs else None))
             if flight.needed and flight.given:
                 self._users[flight.needed] += 1
                 blocked += not flight.given.done()

@@ -107,9 +107,9 @@ def _tests(info: Manifest) -> list[str]:
         "the significance profile is the vector of z scaled to unit length within each size.",
         "One-sided empirical p-values were (1 + random networks at least as extreme) / (1 + random networks).",
         _POOLED if pooled else "They were adjusted within each size by the Benjamini–Hochberg procedure.",
-        f"A class was called a motif if {'p and ' * pooled}q ≤ {options['max_q']:g}, its {scored} was at least {options['min_ratio']:g} "
-        f"times the mean, and it occurred at least {counted(options['min_count'], 'time')}; and an anti-motif if the "
-        "same held with the network and the mean exchanged.",
+        f"A class was called a motif if {'p and ' * pooled}q ≤ {options['max_q']:g}, its {scored} was at least "
+        f"{options['min_ratio']:g} times the mean, and it occurred at least {counted(options['min_count'], 'time')}; "
+        "and an anti-motif if the same held with the network and the mean exchanged.",
         *([f"A motif also needed {unique:,} occurrences that share no node."] if unique else []),
         *["An estimated count had to pass those thresholds by two standard errors."] * (sampled and pooled),
     ]
