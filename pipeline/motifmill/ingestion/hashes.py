@@ -26,10 +26,8 @@ def hash_text(texts: pl.Series) -> Array:
 
 def text_buffers(texts: pl.Series) -> tuple[Array, Array]:
     """Where each text starts, and all their bytes."""
-    array = texts.to_arrow(compat_level=pl.CompatLevel.oldest())
-    _, offsets, data = array.buffers()
-    offsets = np.frombuffer(offsets, np.int64)[array.offset : array.offset + len(array) + 1]
-    return offsets - offsets[0], np.frombuffer(data, np.uint8)[offsets[0] : offsets[-1]].copy()
+    offsets = np.concatenate([[0], texts.str.len_bytes().to_numpy().cumsum(dtype=np.int64)])
+    return offsets, np.frombuffer(bytearray(texts.str.join("").cast(pl.Binary).item()), np.uint8)
 
 
 @kernel

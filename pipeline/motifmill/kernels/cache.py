@@ -24,6 +24,8 @@ import numba
 import numpy as np
 from llvmlite import binding
 from numba import config
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 _PACKAGE = Path(__file__).parent.parent
 _INSTALLED = _PACKAGE / "__pycache__"
@@ -69,6 +71,17 @@ class Locator:
 
     def get_source_stamp(self) -> str:
         return self._name
+
+
+class QuickCache(FunctionCache):
+    """Loads a kernel without first setting up numba's compiler, which would be a quarter of a short job's time.
+
+    numba has no public way to ask for that, so pyproject.toml bounds its version.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from motifmill.kernels.cache import claim
+from motifmill.kernels.cache import QuickCache, claim
 
 Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -29,7 +29,9 @@ def kernel(function: F) -> F:
 
     It may allocate, but each kind of allocation is compiled apart and slows the first run. So callers pass scratch in.
     """
-    dispatcher = numba.njit(function, nogil=True, cache=claim(function), error_model="numpy", no_cfunc_wrapper=True)
+    dispatcher = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    if claim(function):
+        dispatcher._cache = QuickCache(function)
     KERNELS.append(dispatcher)
     return cast(F, dispatcher)
 

@@ -57,7 +57,8 @@ class Options:
         """The options under their headings: the first line of each group's docstring."""
         found: dict[str, list[Field[Any]]] = {}
         for group in cls.__mro__:
-            own = [each for each in fields(cls) if each.name in inspect.get_annotations(group)]
+            annotated = inspect.get_annotations(group)
+            own = [each for each in fields(cls) if each.name in annotated]
             if own:
                 heading = "Options" if group is cls else str(group.__doc__).splitlines()[0]
                 found.setdefault(heading, []).extend(own)
