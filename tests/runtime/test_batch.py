@@ -201,3 +201,19 @@ def test_the_examples(tmp_path):
     union = mm.count(arcs(1, 10, 20) + arcs(2, 10, 20), directed=True, size=[3, 4]).motifs
     assert mm.open(tmp_path / "results").history.filter(job="union")["count"].equals(union["count"])
     assert JobFile.read(TASKS / "bucket.toml", Batch()).job("payments", Batch()).replicas == 200
+
+
+def test_results_of_an_earlier_revision_are_computed_again_and_kept(tmp_path, monkeypatch):
+    from motifmill.options.census import Run
+
+    write_edges(tmp_path / "g.tsv", arcs())
+    jobs = (
+        '[defaults]\ninput = "g.tsv"\ndirected = true\nsize = 3\n[jobs.a]\nreplicas = 5\n[jobs.b]\ncommand = "count"\n'
+    )
+    (tmp_path / "jobs.toml").write_text('out = "out"\n' + jobs)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Run, "revision", 1)
+        old = mm.batch(tmp_path / "jobs.toml").outcomes
+    new = mm.batch(tmp_path / "jobs.toml").outcomes
+    assert new["status"].to_list() == ["done", "unchanged"] and new["folder"][0] != old["folder"][0]
+    assert mm.open(tmp_path / "out" / old["folder"][0]).motifs.height

@@ -16,7 +16,7 @@ from motifmill.stats.table import by_size, census_table
 
 _SLACK = 1 + 1e-12  # so that rounding cannot decide a tie with a threshold
 _DAMPING = 4  # Milo's epsilon, in occurrences, which keeps the abundance of a rare class small
-_ERRORS = 2  # standard errors by which an estimate must clear a threshold
+_ERRORS = 1.28  # standard errors by which an estimate must clear a threshold: a one-sided 90% bound
 _UNSEEN = 3  # hits that a sample may have missed, of a class that it did not meet: a 95% bound
 _COLUMNS = "size motif name edges count concentration null_mean null_sd z p_over p_under q profile is_motif abundance"
 _COLUMNS += " ratio_profile representative ^(count_se|labels|disjoint|is_unique)$ q_under is_anti_motif"

@@ -111,5 +111,6 @@ def _tests(info: Manifest) -> list[str]:
         f"{options['min_ratio']:g} times the mean, and it occurred at least {counted(options['min_count'], 'time')}; "
         "and an anti-motif if the same held with the network and the mean exchanged.",
         *([f"A motif also needed {unique:,} occurrences that share no node."] if unique else []),
-        *["An estimated count had to pass those thresholds by two standard errors."] * (sampled and pooled),
+        *["An estimated count had to pass those thresholds with its one-sided 90% confidence bound."]
+        * (sampled and pooled),
     ]
