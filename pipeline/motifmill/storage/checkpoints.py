@@ -2,7 +2,7 @@
 
 import collections
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -49,13 +49,20 @@ def decode(data: bytes) -> Checkpoint:
     return Checkpoint(data, *msgspec.json.decode(pq.read_metadata(pa.BufferReader(data)).metadata[_KEY]))
 
 
+@cache
+def _requests() -> Any:
+    """Its threads are daemons. Those of concurrent.futures hang the exit if Ctrl-C comes while one is starting."""
+    from multiprocessing.pool import ThreadPool
+
+    return ThreadPool(_TOGETHER)
+
+
 class Checkpoints:
     """With no folder, nothing is kept."""
 
     def __init__(self, folder: Folder | None) -> None:
         self.folder = folder
-        self._requests = ThreadPoolExecutor(_TOGETHER)
-        self._writes: collections.deque[Future[None]] = collections.deque()
+        self._writes: collections.deque[Any] = collections.deque()
 
     def load(self, wanted: Callable[[list[str]], bool]) -> Iterator[Checkpoint]:
         """Each sound checkpoint whose units are wanted, with its rows left in its file. No unit comes twice."""
@@ -65,7 +72,7 @@ class Checkpoints:
         damaged = kept = 0
         for first in range(0, len(names), _TOGETHER):
             some = names[first : first + _TOGETHER]
-            for name, data in zip(some, self._requests.map(self.folder.read, some)):
+            for name, data in zip(some, (map if self.folder.local else _requests().map)(self.folder.read, some)):
                 if name != f"{checksum(data)}.parquet":
                     damaged += 1
                     self.folder.remove(name)
@@ -86,13 +93,17 @@ class Checkpoints:
         assert isinstance(data, bytes)
         digest = checksum(data)
         # No need to wait for the disk: a torn file fails its checksum.
-        self._writes.append(self._requests.submit(self.folder.write, f"{digest}.parquet", data, durable=False))
-        self.flush(0 if self.folder.local else _TOGETHER)
+        request = f"{digest}.parquet", data, False
+        if self.folder.local:
+            self.folder.write(*request)
+        else:
+            self._writes.append(_requests().apply_async(self.folder.write, request))
+            self.flush(_TOGETHER)
         return checkpoint._replace(chunk=StoredFile(self.folder, f"{digest}.parquet", digest, len(data)))
 
     def flush(self, pending: int = 0) -> None:
         while len(self._writes) > pending:
-            self._writes.popleft().result()
+            self._writes.popleft().get()
 
     def recall(self, name: str) -> Any:
         """A value that `remember` stored, or None."""
