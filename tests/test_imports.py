@@ -19,7 +19,7 @@ LAYERS = [
     "graphlets",
     "matching",
 ]
-LAYERS += ["nulls", "stats", "analysis", "runtime", "scheduling", "views", "api", "cli"]
+LAYERS += ["nulls", "stats", "analysis", "learning", "runtime", "scheduling", "views", "api", "cli"]
 
 
 def imported(file):

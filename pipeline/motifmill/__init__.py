@@ -15,6 +15,7 @@ from motifmill.version import __version__
 if TYPE_CHECKING:
     from motifmill.api.adjacency import adjacency
     from motifmill.api.batch import batch
+    from motifmill.api.classify_graphs import classify_graphs
     from motifmill.api.clusters import clusters
     from motifmill.api.compare import compare
     from motifmill.api.compile import compile
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from motifmill.api.describe import describe
     from motifmill.api.estimate import estimate
     from motifmill.api.export import export
+    from motifmill.api.fingerprints import fingerprints
     from motifmill.api.ingest import ingest
     from motifmill.api.instances import instances
     from motifmill.api.load import load
@@ -33,16 +35,20 @@ if TYPE_CHECKING:
     from motifmill.api.result import open_result as open
     from motifmill.api.roles import roles
     from motifmill.api.run import run
+    from motifmill.api.to_pyg import to_pyg
+    from motifmill.api.transformer import MotifFingerprint
     from motifmill.graph.graph import Graph
 
 __all__ = [
     "Graph",
     "InputError",
+    "MotifFingerprint",
     "MotifmillError",
     "Result",
     "__version__",
     "adjacency",
     "batch",
+    "classify_graphs",
     "clusters",
     "compare",
     "compile",
@@ -51,6 +57,7 @@ __all__ = [
     "describe",
     "estimate",
     "export",
+    "fingerprints",
     "ingest",
     "instances",
     "load",
@@ -60,13 +67,16 @@ __all__ = [
     "report",
     "roles",
     "run",
+    "to_pyg",
 ]
 
 _ELSEWHERE = {"Graph": "graph.graph.Graph", "Result": "api.result.Result", "open": "api.result.open_result"}
+_ELSEWHERE["MotifFingerprint"] = "api.transformer.MotifFingerprint"
 
 
 def __getattr__(name: str) -> Any:
     """Imports on first use, because the libraries behind a command take a second to load."""
+    name = name.replace("-", "_")  # a command's name serves too
     if name not in __all__:
         raise AttributeError(f"module 'motifmill' has no attribute {name!r}")
     module, _, attribute = _ELSEWHERE.get(name, f"api.{name}.{name}").rpartition(".")

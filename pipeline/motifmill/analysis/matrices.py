@@ -32,8 +32,9 @@ def matrix_of(result_info: dict[str, Any], tables: Callable[[str], pl.DataFrame]
     if command not in ("orbits", "roles"):
         raise InputError(f"The results of `{command}` are no matrix. Those of adjacency, orbits and roles are.")
     table = tables(command)
-    values = table.drop("node", "source", "target", "role", strict=False)
+    values = table.drop("network", "node", "source", "target", "role", strict=False)
     # Counts past 64 bits stay exact as Python's integers.
     wide = any(kind.is_decimal() for kind in values.dtypes)
     matrix = np.array(values.cast(pl.Int128).rows(), object) if wide else values.to_numpy()
-    return matrix, table["node"] if "node" in table.columns else table.select("source", "target")
+    ids = table.select("^(network|node|source|target)$")
+    return matrix, ids if ids.width > 1 else ids.to_series()

@@ -1,12 +1,14 @@
 import datetime
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
 import polars as pl
 
 from motifmill.api.command import command
+from motifmill.api.groups import group_tables
 from motifmill.api.report import PAGE, page_of
 from motifmill.api.result import Result, open_result
 from motifmill.errors import InputError
@@ -21,20 +23,27 @@ from motifmill.views.methods import listed
 from motifmill.views.profiles import correlation_table
 from motifmill.views.report import network_name
 
-_COLUMNS = ("network", "directed", "size", "motif", "name", "edges", "^labels$", "z", "profile", "^ratio_profile$")
+_COLUMNS = ("network", "directed", "size", "motif", "name", "edges", "^labels$", "^(z|profile|ratio_profile)$")
+_MOST_CORRELATED = 1000  # networks
 _METHODS = ("null", "score", "frequency", "non_induced")  # options that change what a profile means
 
 
 @command(Compare)
 def compare(runs: Any, spec: Compare) -> Result:
     results = _named(runs, spec.name)
+    if spec.measure == "profile" and all(_counted_many(result) for result in results.values()):
+        spec = replace(spec, measure="concentration")
     for name, result in results.items():
         _require_comparable(name, result, spec)
     wanted = pl.col("size").is_in(spec.size) if spec.size else pl.lit(True)
-    profiles = pl.concat((_profiles(*each, len(results) > 1) for each in results.items()), how="diagonal").filter(
-        wanted
-    )
-    tables = {"profiles": profiles, "correlations": correlation_table(profiles, spec.measure)}
+    own = [_profiles(*each, len(results) > 1, spec.measure) for each in results.items()]
+    profiles = pl.concat(own, how="diagonal_relaxed").filter(wanted)
+    if (many := profiles["network"].n_unique() > _MOST_CORRELATED) and spec.groups is None:
+        raise InputError(f"Each pair of up to {_MOST_CORRELATED:,} networks can be compared. For more, give --groups.")
+    tables = {
+        "profiles": profiles,
+        "correlations": correlation_table(profiles.clear() if many else profiles, spec.measure),
+    }
     batches = {name: result for name, result in results.items() if result.info["command"] == "batch"}
     if batches:
         histories = [_history(name, result, len(results) > 1) for name, result in batches.items()]
@@ -42,14 +51,21 @@ def compare(runs: Any, spec: Compare) -> Result:
     held = set(tables.get("history", profiles)["size"].unique()).union(profiles["size"].unique())
     if missing := set(spec.size) - held:
         raise InputError(f"None of these results has size {min(missing)}. Leave --size out to compare those they have.")
-    if not batches and tables["correlations"].is_empty():
+    if not batches and not many and tables["correlations"].is_empty():
         kinds = "; ".join(f"{name} is {_kind(result)}" for name, result in results.items())
         raise InputError(f"Comparing takes two runs of the same size, direction and kind of labels, but {kinds}.")
 
-    remarks = [] if batches else _remarks(results, tables["correlations"])
+    remarks = [] if batches or many else _remarks(results, tables["correlations"])
+    options: dict[str, Any] = {"size": list(spec.size), "measure": spec.measure}
+    if spec.groups is not None:
+        # A size that a result lacks is not one at which its networks have no subgraphs.
+        sizes = held.intersection(*(each.info["options"]["size"] for each in results.values() if "graph" in each.info))
+        names = [_networks(*each, rows, len(results) > 1) for each, rows in zip(results.items(), own)]
+        grouped, more = group_tables(profiles.filter(pl.col("size").is_in(sizes)), pl.concat(names), spec.measure, spec)
+        tables, remarks = tables | grouped, remarks + more
+        options |= {"permutations": spec.permutations, "seed": spec.seed}
     for remark in remarks:
         log.warning(remark)
-    options = {"size": list(spec.size), "measure": spec.measure}
     sources = [str(each.folder or each.info["job"]["graph"]) for each in results.values()]
     manifest = {
         "tool": "motifmill",
@@ -97,25 +113,42 @@ def _default_names(results: list[Result]) -> list[str]:
 
 def _require_comparable(name: str, result: Result, spec: Compare) -> None:
     made_by = result.info["command"]
-    if made_by not in ("run", "batch"):
+    if made_by not in ("run", "batch") and not _counted_many(result):
         raise InputError(
             f"{name} is a result of `{made_by}`, which has no profile. Compare results of `run` or `batch`."
         )
     if spec.out is not None and result.folder and Folder.at(spec.out).resolved() == result.folder.resolved():
         raise InputError(f"--out is {name}, one of the results to compare. Choose another folder.")
-    if spec.measure not in result.table("motifs" if made_by == "run" else "history").columns:
-        raise InputError(f"{name} holds no {spec.measure}. Use --measure profile, or name the folders of its runs.")
+    if spec.measure not in result.table("history" if made_by == "batch" else "motifs").columns:
+        mend = "profile, or name the folders of its runs" if made_by == "batch" else "concentration, or `run` it"
+        raise InputError(f"{name} holds no {spec.measure}. Use --measure {mend}.")
 
 
-def _profiles(name: str, result: Result, among_others: bool) -> pl.DataFrame:
-    if result.info["command"] == "run":
-        table = result.motifs.with_columns(network=pl.lit(name), directed=result.info["graph"]["directed"])
+def _counted_many(result: Result) -> bool:
+    return result.info["command"] == "count" and "networks" in result.tables
+
+
+def _member(name: str, among_others: bool) -> pl.Expr:
+    return pl.concat_str(pl.lit(f"{name}/" * among_others), "network").alias("network")
+
+
+def _networks(name: str, result: Result, profiles: pl.DataFrame, among_others: bool) -> pl.Series:
+    """A collection's include those that have no subgraphs."""
+    if "networks" in result.tables:
+        return result.networks.select(_member(name, among_others)).to_series()
+    return profiles["network"].unique(maintain_order=True)
+
+
+def _profiles(name: str, result: Result, among_others: bool, measure: str) -> pl.DataFrame:
+    if result.info["command"] != "batch":
+        network = _member(name, among_others) if "networks" in result.tables else pl.lit(name)
+        table = result.motifs.with_columns(network=network, directed=result.info["graph"]["directed"])
     else:
         version = pl.col("time").rank("dense").over("job", "input")
         suffix = pl.when(version.max().over("job", "input") > 1).then(pl.format(" v{}", version)).otherwise(pl.lit(""))
         network = pl.concat_str(pl.lit(f"{name}/" * among_others), "job", pl.lit(": "), "input", suffix)
         table = result.history.with_columns(network=network).drop_nulls("replicas")
-    return table.select(_COLUMNS)
+    return table.select(*_COLUMNS, *[pl.col(measure).cast(pl.Float64)] * (not measure.endswith("profile")))
 
 
 def _history(name: str, result: Result, among_others: bool) -> pl.DataFrame:
@@ -134,7 +167,7 @@ def _remarks(results: dict[str, Result], pairs: pl.DataFrame) -> list[str]:
     remarks = [
         f"No other run can be compared with {name}, which is {_kind(result)}."
         for name, result in results.items()
-        if name not in pairs["first"] and name not in pairs["second"]
+        if "networks" not in result.tables and name not in pairs["first"] and name not in pairs["second"]
     ]
     for option in _METHODS:
         if len({result.info["options"].get(option) for result in results.values()}) > 1:

@@ -36,6 +36,8 @@ def export(results: Any, spec: Export) -> str | None:
 def _size(result: Result, spec: Export) -> int:
     if result.info["command"] not in ("run", "count"):
         raise InputError(f"These are the results of `{result.info['command']}`. Export those of `run` or `count`.")
+    if "networks" in result.tables:
+        raise InputError("These formats hold one network. In Python, export result.of_network(name).")
     if "labels" in result.motifs.columns:
         raise InputError(
             "These motifs have colours, whose text neither format can hold. Use motifs.csv, or run without labels."

@@ -5,6 +5,8 @@ from motifmill.api.result import Result, open_result
 from motifmill.errors import InputError
 from motifmill.options.viewing import Report
 from motifmill.storage.output import WORK, open_output
+from motifmill.storage.tables import Tables
+from motifmill.views.classification import render_classification
 from motifmill.views.comparison import render_comparison
 from motifmill.views.report import render_report
 
@@ -27,15 +29,15 @@ def report(results: Any, spec: Report) -> Result:
     return result
 
 
-def page_of(result: Result) -> bytes:
-    if result.info["command"] == "run":
-        return render_report(result)
-    return render_comparison(result.info, result.profiles, result.history if "history" in result.tables else None)
+def page_of(result: Tables) -> bytes:
+    if result.info["command"] == "classify-graphs":
+        return render_classification(result)
+    return render_comparison(result) if {"profiles", "networks"} & set(result.tables) else render_report(result)
 
 
 def _require_page(result: Result) -> None:
     made_by = result.info["command"]
-    if made_by not in ("run", "compare"):
+    if made_by not in ("run", "compare", "classify-graphs"):
         mend = "`motifmill compare DIR --out PAGE` shows its history." if made_by == "batch" else "`run` makes one."
         raise InputError(f"{result.folder} holds the results of `{made_by}`, which have no report. {mend}")
     # Publishing clears the checkpoints away.

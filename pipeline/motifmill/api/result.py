@@ -18,6 +18,7 @@ _MAIN_TABLES = {
     "batch": "history",
     "count": "motifs",
     "ingest": "edges",
+    "classify-graphs": "predictions",
 }  # else the command's name
 
 
@@ -35,7 +36,28 @@ class Result(Tables):
     def tables(self) -> list[str]:
         """The main one comes first."""
         main = _MAIN_TABLES.get(self.info["command"], self.info["command"])
-        return sorted(super().tables, key=lambda name: name != main)
+        return sorted(super().tables, key=lambda name: (name != "differences", name != main))
+
+    def of_network(self, name: Any) -> "Result":
+        """From a result on many networks, one network's: with the tables and plots that it would have alone."""
+        if "networks" not in self.tables:
+            raise InputError("of_network needs a result of `count`, `run` or `orbits` on many networks.")
+        own = pl.col("network").cast(pl.String) == str(name)
+        if (row := self.networks.filter(own)).is_empty():
+            raise InputError(f"There is no network {name!r}. The table `networks` lists them.")
+        tables = {
+            each: pl.concat(
+                (rows.filter(own).drop("network") if "network" in rows.columns else rows for rows in self.frames(each)),
+                how="vertical_relaxed",
+            )
+            for each in self.tables
+            if each != "networks"
+        }
+        graph = {key: value for key, value in self.info["graph"].items() if key != "networks"}
+        graph |= row.select("nodes", "edges").row(0, named=True) | {
+            "read": graph["read"] | {"input": str(name), "files": None}
+        }
+        return Result(self.info | {"graph": graph}, None, tables)
 
     def matrix(self) -> tuple[Any, Any]:
         """The matrix of `adjacency`, `orbits` or `roles`, and the node ids of its rows."""
@@ -56,10 +78,11 @@ class Result(Tables):
 
     def plot_profile(self, size: int | None = None, most: int = 20) -> "Figure":
         """The significance profile of a run, or those of a comparison, over the `most` classes farthest from chance."""
+        from motifmill.views.comparison import shown_profiles
         from motifmill.views.plots import comparison, motifs
 
-        if self._made_by("plot_profile", "run", "compare") == "compare":
-            return comparison.profiles(self.info, self.profiles, size, most)
+        if self._made_by("plot_profile", "run", "compare", many=True) == "compare" or "networks" in self.tables:
+            return comparison.profiles(self.info, shown_profiles(self), size, most)
         return motifs.profile(self.info, self.motifs, size, most)
 
     def plot_null(self, motif: str | int | None = None, size: int | None = None, labels: str | None = None) -> "Figure":
@@ -101,10 +124,33 @@ class Result(Tables):
 
     def plot_correlations(self, size: int | None = None) -> "Figure":
         """The correlations between the compared profiles, with like networks side by side."""
+        from motifmill.views.comparison import shown_profiles
         from motifmill.views.plots.comparison import correlations
 
         self._made_by("plot_correlations", "compare")
-        return correlations(self.info, self.profiles, size)
+        return correlations(self.info, shown_profiles(self), size)
+
+    def plot_differences(self, most: int = 6) -> "Figure":
+        """The networks' values by group, in the `most` classes that differ most clearly."""
+        from motifmill.views.plots.learning import differences
+
+        if "differences" not in self.tables:
+            raise InputError("plot_differences needs a result of `compare` with --groups.")
+        return differences(self, most)
+
+    def plot_drivers(self, most: int = 6) -> "Figure":
+        """The first `most` motifs that drive each label."""
+        from motifmill.views.plots.learning import drivers
+
+        self._made_by("plot_drivers", "classify-graphs")
+        return drivers(self, most)
+
+    def plot_confusion(self) -> "Figure":
+        """The true labels of the cases that were held out, against those predicted."""
+        from motifmill.views.plots.learning import confusion
+
+        self._made_by("plot_confusion", "classify-graphs")
+        return confusion(self.held_out)
 
     def plot_history(
         self, job: str | None = None, input: str | None = None, size: int | None = None, most: int = 4
@@ -117,10 +163,12 @@ class Result(Tables):
             raise InputError("No batch was among the results compared, so there is no history.")
         return history(self.history, job, input, size, most)
 
-    def _made_by(self, method: str, *commands: str) -> str:
+    def _made_by(self, method: str, *commands: str, many: bool = False) -> str:
         if self.info["command"] not in commands:
             wanted = " or ".join(f"`{command}`" for command in commands)
             raise InputError(f"{method} needs a result of {wanted}, and this is one of `{self.info['command']}`.")
+        if "networks" in self.tables and not many:
+            raise InputError(f"{method} shows one network. Choose it first, as in result.of_network(name).{method}().")
         return self.info["command"]
 
     def _repr_html_(self) -> str:

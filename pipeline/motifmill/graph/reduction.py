@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from motifmill.graph.graph import Graph
 from motifmill.graph.network import Network
 from motifmill.graph.plan import Pace, Plan
 from motifmill.kernels.jit import Array
@@ -55,6 +56,10 @@ class Reduction(ABC):
     def prepare(self, network: Network, number: int) -> Any:
         """What all parts of one graph share. Each worker makes it once, and its threads only read it."""
         return network
+
+    def prepare_own(self, graph: Graph) -> Any:
+        """`prepare` for the job's own graph, whose table of nodes a reduction may need too."""
+        return self.prepare(graph.network(), ORIGINAL)
 
     @abstractmethod
     def plan(self, network: Network, prepared: Prepared, pace: Pace) -> Plan:

@@ -16,7 +16,8 @@ def option(default: Any, help: str, metavar: str | None = None, **traits: Any) -
     """Declares an option. With MISSING as its default it is required.
 
     Traits: `least` and `most` bound a number; `off` names the opposite flag of a three-way switch;
-    `python` lets Python callers pass any object; `cli=False` keeps it off the command line.
+    `python` lets Python callers pass any object; `several` makes such an option repeatable;
+    `cli=False` keeps it off the command line.
     """
     return field(default=default, metadata={"help": help, "metavar": metavar, **traits})
 
@@ -26,7 +27,7 @@ def flag(name: str) -> str:
 
 
 def repeatable(declared: Field[Any]) -> bool:
-    return get_origin(declared.type) is tuple
+    return get_origin(declared.type) is tuple or declared.metadata.get("several", False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,9 +1,10 @@
 """The commands that read, count and randomize a network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import ClassVar
 
 from motifmill.errors import InputError
+from motifmill.options.collecting import Collecting
 from motifmill.options.counting import Method
 from motifmill.options.randomizing import Randomizing, Seeded
 from motifmill.options.reading import Reading
@@ -26,12 +27,15 @@ class OnGraph(Reading, Running):
     def check(self) -> None:
         if not self.keeps_graph and self.weight is not None and self.min_weight is None:
             raise InputError("--weight and --min-weight go together: motifs use weights only to choose the edges.")
+        many = any(getattr(self, each.name, None) for each in fields(Collecting))
+        if many and (self.edge_attribute or (self.weight is not None and self.min_weight is None)):
+            raise InputError("A collection keeps no weights or attributes. Give --weight only with --min-weight.")
         if not self.keeps_graph and self.edge_attribute:
             raise InputError("--edge-attribute is for `ingest` and `load`. To colour the edges, use --edge-label.")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Run(Method, Randomizing, Scoring, OnGraph, Seeded):
+class Run(Method, Randomizing, Scoring, Collecting, OnGraph, Seeded):
     """Find the motifs of a network.
 
     Counts every connected subgraph of K nodes in the network and in random networks with the same degrees, and
@@ -44,13 +48,25 @@ class Run(Method, Randomizing, Scoring, OnGraph, Seeded):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Count(Method, OnGraph, Seeded):
+class Count(Method, Collecting, OnGraph, Seeded):
     """Count a network's connected subgraphs, by class.
 
     Writes the table `motifs`, without statistics, and motifs.csv.
 
     Example: motifmill count edges.tsv --undirected --size 4 --size 5
     """
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fingerprint(Count):
+    """Count many networks, into a sparse matrix of networks by classes. Or make that from a result of `count`.
+
+    Returns `matrix`, `networks` (its rows) and `vocabulary` (its columns).
+    """
+
+    def check(self) -> None:
+        if self.out is not None:
+            raise InputError("fingerprints writes nothing. Keep the counts with count(out=), and give it that result.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +78,7 @@ class Estimate(Method, Randomizing, OnGraph, Seeded):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ingest(OnGraph):
+class Ingest(Collecting, OnGraph):
     """Read a network once, into a store that any command takes as its input.
 
     Writes the tables `edges` and `nodes`.
@@ -74,7 +90,7 @@ class Ingest(OnGraph):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Load(OnGraph):
+class Load(Collecting, OnGraph):
     """Read and prepare a network once, for any number of commands. With `out`, it is also kept as a store."""
 
     keeps_graph: ClassVar[bool] = True

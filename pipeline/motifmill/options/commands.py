@@ -1,6 +1,6 @@
-"""The commands. A specification's docstring is its help, and api/NAME.py holds the function of its name."""
+"""The commands. A specification's docstring is its help, and api/NAME.py holds the function of its name, with _ for -."""
 
-from motifmill.options import batch, census, compiling, locations, translating, viewing
+from motifmill.options import batch, census, compiling, learning, locations, translating, viewing
 from motifmill.options.base import Options
 
 COMMANDS: dict[str, type[Options]] = {
@@ -15,6 +15,7 @@ COMMANDS: dict[str, type[Options]] = {
     "clusters": locations.Clusters,
     "cores": locations.Cores,
     "roles": locations.Roles,
+    "classify-graphs": learning.ClassifyGraphs,
     "report": viewing.Report,
     "compare": viewing.Compare,
     "describe": translating.Describe,

@@ -6,6 +6,7 @@ from typing import Any
 from motifmill.errors import InputError
 from motifmill.options.base import Options, option
 from motifmill.options.census import OnGraph
+from motifmill.options.collecting import Collecting
 from motifmill.options.randomizing import Seeded
 
 
@@ -42,7 +43,7 @@ class Instances(OneMotif, OnGraph, Seeded):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Orbits(OnGraph):
+class Orbits(Collecting, OnGraph):
     """Count the graphlet degree vector of each node or edge.
 
     Writes the tables `orbits` and `legend`, which describes each orbit.

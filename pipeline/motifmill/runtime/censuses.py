@@ -12,7 +12,7 @@ from motifmill.census.crowding import fewest_classes, may_be_crowded
 from motifmill.census.reduction import Census
 from motifmill.census.sampling.design import FEWEST_DRAWS, Design, Request, design_samples, fit_samples
 from motifmill.errors import InputError
-from motifmill.notices import counted, duration, log
+from motifmill.notices import counted, duration
 from motifmill.options.census import Count, Estimate, Run
 from motifmill.patterns.spanning import MOST_CLASSES, too_many_classes
 from motifmill.runtime.engines import Resident
@@ -87,12 +87,12 @@ def _tell(job: Job, spec: Spec, design: Design) -> None:
     size = f"Size {design['size']}"
     if design["sampler"] == "exact":
         why = "that fits the time" if spec.time_limit else "that is quicker than this sample"
-        log.info(f"{size} is counted exactly, as {why}.")
+        job.tell(f"{size} is counted exactly, as {why}.")
     elif spec.time_limit:
         chosen = f"--samples {design['draws']}" if design["sampler"] == "edge" else f"--sample {design['fraction']:g}"
-        log.info(f"{size} is sampled as with {chosen}, to fit the time.")
+        job.tell(f"{size} is sampled as with {chosen}, to fit the time.")
     elif design.get("slower_than_exact"):
-        log.info(f"{size} would be no slower to count exactly, without --sample.")
+        job.tell(f"{size} would be no slower to count exactly, without --sample.")
     if design["sampler"] != "exact" and design["draws"] < FEWEST_DRAWS and design["fraction"] < 0.25:
         job.remark(
             f"{size} rests on about {counted(design['draws'], 'random draw')}, too few to trust count_se. "

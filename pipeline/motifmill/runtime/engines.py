@@ -32,11 +32,11 @@ class Resident:
     def network(self) -> Network:
         return self.graph.network()
 
-    def shared(self, key: Hashable, make: Callable[[Network], Any]) -> Any:
+    def shared(self, key: Hashable, make: Callable[[Graph], Any]) -> Any:
         """Made once by each process, for all tasks of the job."""
         with self._lock:
             if key not in self._shared:
-                self._shared[key] = make(self.network)
+                self._shared[key] = make(self.graph)
             return self._shared[key]
 
 
@@ -49,7 +49,9 @@ class Engine(Protocol):
     def require_memory(self, need: Callable[[int], int]) -> None:
         """Refuses a job that some worker could not hold. `need` gives the bytes for a number of threads."""
 
-    def gather(self, title: str, calls: Iterable[Callable[..., Any]], resident: Resident | None = None) -> list[Any]:
+    def gather(
+        self, title: str | None, calls: Iterable[Callable[..., Any]], resident: Resident | None = None
+    ) -> list[Any]:
         """The calls' results, in order."""
         tasks = (Task(call, tag=i) for i, call in enumerate(calls))
         with Progress(title, len(calls) if isinstance(calls, list) else None) as progress:

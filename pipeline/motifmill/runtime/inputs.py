@@ -6,12 +6,16 @@ from dataclasses import fields
 from typing import Any
 
 from motifmill.errors import InputError
+from motifmill.graph.collection import is_collection
 from motifmill.graph.graph import Graph
+from motifmill.ingestion.collections import read_collection
+from motifmill.ingestion.molecules import Runner
 from motifmill.ingestion.stages import Site, build_graph
 from motifmill.ingestion.stored import changes, source_of
 from motifmill.ingestion.summary import summary
-from motifmill.notices import log
+from motifmill.notices import counted, log
 from motifmill.options.census import OnGraph
+from motifmill.options.collecting import Collecting
 from motifmill.readers import list_files, open_source
 from motifmill.storage.folder import Folder
 from motifmill.storage.manifest import read_manifest
@@ -41,13 +45,25 @@ def stored_graph(given: Any) -> Graph | None:
     return None
 
 
-def read_graph(given: Any, stored: Graph | None, spec: OnGraph, site: Callable[[], Site]) -> Graph:
-    graph = stored
-    if graph is None or changes(graph, spec):
+def read_graph(given: Any, stored: Graph | None, spec: OnGraph, site: Callable[[], Site], run: Runner) -> Graph:
+    graph = stored or read_collection(given, spec, run)
+    many = graph is not None and is_collection(graph.info)
+    if many and not isinstance(spec, Collecting):
+        raise InputError(
+            "This input holds many networks, which `count`, `run`, `orbits` and `classify-graphs` take. "
+            "Give this command one of them."
+        )
+    if stored and (
+        any(getattr(spec, each.name, None) for each in fields(Collecting)) or (many and changes(stored, spec))
+    ):
+        raise InputError("This graph is already read. Give the options that say how when it is ingested or loaded.")
+    if graph is None or (stored and changes(graph, spec)):
         graph = build_graph(source_of(graph, spec) if graph else open_source(given, spec), spec, site)
     if graph is not given:
         for line in summary(graph.info):
             log.info(line)
+        if many:
+            log.info(f"That is {counted(graph.info['networks'], 'network')} in all.")
         for remark in graph.info["remarks"]:
             log.warning(remark)
     return graph
@@ -57,6 +73,7 @@ def places_read(given: Any, spec: OnGraph, globs: bool) -> Iterator[str]:
     """The input's paths, and those that options name. With `globs`, also the files that a pattern matches."""
     named = (each.name for each in fields(spec) if each.metadata["metavar"] in ("FILE", "DIR") and each.name != "out")
     sources = [*(given if isinstance(given, list | tuple) else [given]), *(getattr(spec, name) for name in named)]
+    sources = [one for each in sources for one in (each if isinstance(each, tuple) else [each])]
     places = [each.folder.url if isinstance(each, Tables | Graph) and each.folder else each for each in sources]
     for place in (os.fspath(each) for each in places if isinstance(each, str | os.PathLike)):
         if place and not place.startswith(_WEB):

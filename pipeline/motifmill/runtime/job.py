@@ -11,9 +11,11 @@ from dataclasses import fields
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from motifmill.graph.graph import Graph
 from motifmill.ingestion.stages import Site
 from motifmill.notices import log
 from motifmill.options.census import OnGraph
+from motifmill.options.collecting import Collecting
 from motifmill.options.counting import Means
 from motifmill.redaction import without_secrets
 from motifmill.runtime import inputs
@@ -36,7 +38,7 @@ _PLANNING = 1e-7  # seconds for each pair
 _LIBRARIES = ("dask", "distributed", "numba", "numpy", "polars", "pyarrow")
 # They say nothing of the results, and an address may hold a secret.
 _UNRECORDED = ("out", "overwrite", "scheduler", "tls_ca_file", "tls_cert", "tls_key", "client", "quiet")
-_INCIDENTAL = {each.name for group in (OnGraph, Means) for each in fields(group)}
+_INCIDENTAL = {each.name for group in (OnGraph, Collecting, Means) for each in fields(group)}
 
 
 class Job:
@@ -45,6 +47,9 @@ class Job:
     Inside it, `finished` is the result if the folder already holds it, and `earlier` that of the same job with
     fewer replicas. `content` stands in for options that name a file, whose content is what matters.
     """
+
+    scope = ""  # tells its checkpoints from others in the same folder
+    watched = True  # whether it shows its progress
 
     def __init__(
         self, command: str, given: Any, spec: OnGraph, writes: Sequence[str], content: dict[str, Any] | None = None
@@ -71,7 +76,8 @@ class Job:
                 self.output = self._stack.enter_context(open_output(self.spec.out))
                 self.output.protect(self._writes)
                 self.output.spare(inputs.places_read(self._given, self.spec, globs=bool(self.output.previous)))
-            self.graph = inputs.read_graph(self._given, stored, self.spec, self._site)
+            self.graph = inputs.read_graph(self._given, stored, self.spec, self._site, self._spread)
+            self.options |= self.read_more()
             self.resident, self._read_seconds = Resident(self.graph), time.perf_counter() - self._began
             self.identity = self._identity()
             if self.output is not None:
@@ -81,6 +87,14 @@ class Job:
 
     def __exit__(self, *error: Any) -> None:
         self._stack.__exit__(*error)
+
+    def read_more(self) -> dict[str, Any]:
+        """A subclass reads here what must be matched to the graph, and gives the `content` of the options for it."""
+        return {}
+
+    def read(self, given: Any, spec: OnGraph) -> Graph:
+        """A second input."""
+        return inputs.read_graph(given, inputs.stored_graph(given), spec, self._site, self._spread)
 
     @cached_property
     def dask(self) -> "DaskEngine":
@@ -92,7 +106,7 @@ class Job:
     @property
     def threads(self) -> int:
         """Found without starting Dask, which may then find that a container allows fewer."""
-        return self.dask.threads if self.remote else self.spec.workers or _cores()
+        return self.dask.threads if self.remote else self.spec.workers or cores()
 
     @property
     def planning(self) -> float:
@@ -117,14 +131,18 @@ class Job:
 
     def call(self, call: Callable[[Resident], Any], seconds: float | None = None, title: str = "Planning") -> Any:
         """Makes one call where the graph is."""
-        return self.engine(self.planning if seconds is None else seconds).gather(title, [call], self.resident)[0]
+        engine = self.engine(self.planning if seconds is None else seconds)
+        return engine.gather(title if self.watched else None, [call], self.resident)[0]
 
     def once(self, name: str, call: Callable[[Resident], Any], seconds: float | None = None) -> Any:
         """`call`, unless an interrupted run stored its answer, which must be JSON."""
-        answer = self.checkpoints.recall(name)
+        answer = self.checkpoints.recall(name + self.scope)
         if answer is None:
-            self.checkpoints.remember(name, answer := self.call(call, seconds))
+            self.checkpoints.remember(name + self.scope, answer := self.call(call, seconds))
         return answer
+
+    def tell(self, text: str) -> None:
+        log.info(text)
 
     def remark(self, *remarks: str | None) -> None:
         """Tells the user now, and run.json later."""
@@ -161,6 +179,10 @@ class Job:
         beside += [self.graph.info.get("values")] * self.spec.keeps_graph
         graph = {"graph": self.graph.fingerprint, "beside": beside}
         return {"command": self.command, "revision": self.spec.revision, **graph, "options": options}
+
+    def _spread(self, title: str, calls: Any) -> list[Any]:
+        """For calls that hold the interpreter's lock, which only other processes speed up."""
+        return (self.dask if self.remote else CallingThread()).gather(title, calls)
 
     def _site(self) -> Site:
         """Remote workers ingest if they share a folder with this process. Otherwise its own cores do."""
@@ -205,5 +227,5 @@ class Job:
 
 
 @cache
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

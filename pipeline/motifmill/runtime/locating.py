@@ -39,6 +39,8 @@ class MotifJob(LocatingJob):
         assert self._run is not None
         if self._run.info["command"] != "run":
             raise InputError(f"--run names the results of `{self._run.info['command']}`. Give those of `run`.")
+        if "networks" in self._run.tables:
+            raise InputError("--run names a run on many networks, which have no one motif. Name one with --motif.")
         motifs = self._run.table("motifs")
         ranked = representative_motifs(motifs if size is None else motifs.filter(size=size))
         if ranked.is_empty():

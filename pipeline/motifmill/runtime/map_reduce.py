@@ -16,7 +16,7 @@ from motifmill.errors import InputError
 from motifmill.graph.csr import Part
 from motifmill.graph.plan import Pace, Plan
 from motifmill.graph.reduction import ORIGINAL, Reduction
-from motifmill.notices import counted, duration, log
+from motifmill.notices import counted, duration
 from motifmill.runtime import tasks
 from motifmill.runtime.engines import CallingThread, Engine, Task
 from motifmill.runtime.job import Job
@@ -83,7 +83,7 @@ def map_reduce(
         job.spill()
     keeps = job.checkpoints.folder is not None and not isinstance(engine, CallingThread)
     try:
-        with Progress(reduction.title, work.seconds) as progress:
+        with Progress(reduction.title if job.watched else None, work.seconds) as progress:
             for task, result in engine.map(work.start(engine, keeps), progress, job.resident):
                 kept = job.checkpoints.save(result) if keeps and task.tag.worth_keeping else result
                 yield from work.land(task.tag, result, kept)
@@ -104,7 +104,7 @@ def _admit_time(job: Job, work: "_Work", threads: int) -> None:
     subgraphs = f"{facts['subgraphs']:.2g} subgraphs" if "subgraphs" in facts else ""
     if subgraphs and work.replicas:
         subgraphs += f", and about as many in each of {counted(len(work.replicas.numbers), 'replica')}"
-    log.info(f"Forecast: {subgraphs}{'; ' * bool(subgraphs)}{forecast}.")
+    job.tell(f"Forecast: {subgraphs}{'; ' * bool(subgraphs)}{forecast}.")
 
 
 def _stamp(*values: object) -> str:
@@ -127,7 +127,7 @@ class _Work:
         self.job, self.reduction, self.plan, self.replicas = job, reduction, plan, replicas
         self._graphs = dict.fromkeys([ORIGINAL] * original + list(replicas.numbers if replicas else ()))
         # Units of another plan are other ranges of roots, or the same ranges as another reduction reads them.
-        self._stamp = _stamp(reduction, plan.parts)
+        self._stamp = _stamp(reduction, plan.parts) + job.scope
         self._done: dict[int, set[int]] = collections.defaultdict(set)  # parts, by graph
         self._results: dict[int, list[Checkpoint]] = collections.defaultdict(list)  # that wait to be combined
         self._combining = collections.Counter[int]()

@@ -14,8 +14,10 @@ _DELAY, _REDRAW_EVERY, _LOG_EVERY = 0.5, 0.25, 30.0  # seconds
 
 
 class Progress:
-    def __init__(self, title: str, total: float | None) -> None:
-        self.title, self.total, self.done = title, total, 0.0
+    """With no title it shows nothing."""
+
+    def __init__(self, title: str | None, total: float | None) -> None:
+        self.title, self.total, self.done = title or "", total, 0.0
         self._began = self._logged = time.monotonic()
         self._bar: Any = None
         self._cell: Any = None  # the bar's place in a notebook
@@ -32,7 +34,7 @@ class Progress:
     def advance(self, amount: float) -> None:
         self.done += amount
         now = time.monotonic()
-        if now - self._began < _DELAY or not talkative():
+        if now - self._began < _DELAY or not (self.title and talkative()):
             return
         share = min(1.0, self.done / self.total) if self.total else 0.0
         left = f"about {duration((now - self._began) * (1 - share) / share)} left" if share else ""

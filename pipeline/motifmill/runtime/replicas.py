@@ -10,7 +10,6 @@ import polars as pl
 from motifmill.errors import InputError
 from motifmill.graph.reduction import ORIGINAL, Reduction
 from motifmill.kernels.jit import Array
-from motifmill.notices import log
 from motifmill.nulls.choice import choose_model
 from motifmill.nulls.model import NullModel, null_record
 from motifmill.nulls.sides import OddCycle, Sides, find_sides
@@ -90,7 +89,7 @@ def _sides(job: Job, asked: bool | None) -> Sides:
         raise InputError(f"{error} The edge between {u!r} and {v!r} lies on one. Leave --bipartite out.") from None
     if found.sides is not None:
         first, second = _sizes(found.sides)
-        log.info(
+        job.tell(
             f"The network is two-mode, as {found.reason}, so replicas keep its sides of {first:,} and {second:,} nodes."
             + " --no-bipartite would mix them." * (not asked)
         )

@@ -25,7 +25,7 @@ class Replicas(NamedTuple):
 
 
 def prepared(reduction: Reduction, resident: Resident) -> Prepared:
-    return partial(resident.shared, reduction.preparation, partial(reduction.prepare, number=ORIGINAL))
+    return partial(resident.shared, reduction.preparation, reduction.prepare_own)
 
 
 def plan(reduction: Reduction, pace: Pace, resident: Resident) -> Plan:

@@ -89,6 +89,8 @@ def _rows(entry: Entry, result: Tables) -> pl.DataFrame:
     if "motifs" not in result.tables:
         return pl.DataFrame(schema=_SCHEMA)
     motifs, facts = result.table("motifs"), entry | {"time": datetime.datetime.fromisoformat(entry["time"])}
+    if "network" in motifs.columns:  # each of a collection's counts as an input
+        motifs = motifs.with_columns(input=pl.format("{}/{}", pl.lit(entry["input"]), "network"))
     if motifs["count"].dtype.is_float():  # an estimate, which must not turn the exact counts into floats
         motifs = motifs.with_columns(pl.col("count").round())
     return motifs.with_columns(

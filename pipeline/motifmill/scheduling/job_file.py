@@ -88,7 +88,11 @@ class JobFile:
         options = {key: given[key] for key in given if key not in _OWN and (key in declared or key in self.jobs[name])}
         for key, value in options.items():
             path = declared.get(key) in (*_READ, "PEM") or (key == "scheduler" and str(value).endswith(".json"))
-            if path and isinstance(value, str):
+            if path and isinstance(value, list):
+                options[key] = [_located(self.home, str(each)) for each in value]
+            elif key == "labels" and "smiles" in options and not os.path.isfile(_located(self.home, str(value))):
+                declared[key] = None if "://" not in str(value) else declared[key]  # a column
+            elif path and isinstance(value, str):
                 options[key] = _located(self.home, value)
         if place := {key: getattr(batch, key) for key in _PLACE if getattr(batch, key) is not None}:
             options = {key: value for key, value in options.items() if key not in _PLACE} | place
@@ -96,14 +100,15 @@ class JobFile:
         incidental = {each.name for group in (Running, Means) for each in fields(group)}
         # Only what differs from the defaults, so that a new option in a later release changes no job.
         settings = {
-            each.name: version_of([value]) if declared[each.name] in _READ and isinstance(value, str) else value
+            each.name: _content(value) if declared[each.name] in _READ else value
             for each in fields(spec)
             if each.name not in incidental and (value := getattr(spec, each.name)) != each.default
         }
         settings.pop("replicas", None)
         settings |= {"revision": spec.revision} if spec.revision > 1 else {}
         method = checksum(as_json([command, sorted(settings.items())]))[:8]
-        return NamedJob(name, command, options, method, getattr(spec, "replicas", None), patterns, combine)
+        together = combine or getattr(spec, "each", False)
+        return NamedJob(name, command, options, method, getattr(spec, "replicas", None), patterns, together)
 
     def inputs(self, pattern: str) -> dict[str, str]:
         """What a pattern matches: locations, by the name that the history gives them."""
@@ -134,7 +139,11 @@ class NamedJob:
     method: str  # a checksum of the options that decide the results, the number of replicas apart
     replicas: int | None
     patterns: list[str]
-    combine: bool  # whether all its files are one network
+    combine: bool  # whether all its files are one input
+
+
+def _content(value: Any) -> Any:
+    return version_of([value] if isinstance(value, str) else value) if isinstance(value, str | list) else value
 
 
 def version_of(locations: list[str]) -> str:

@@ -1,22 +1,55 @@
-"""A comparison's report.html."""
+"""The report.html of a comparison, and of a run on many networks."""
 
 import math
 
 import polars as pl
 
 from motifmill.storage.manifest import Manifest
+from motifmill.storage.tables import Tables
+from motifmill.views.groups import group_means, recurring, strips
 from motifmill.views.pages import render
-from motifmill.views.profiles import panels
+from motifmill.views.profiles import MOST_LINES, panels
 from motifmill.views.sketch import Inks, sketches
 from motifmill.views.timelines import timelines
 
 MEASURES = {"profile": "normalized z", "ratio_profile": "normalized abundance"}
-_MOST_CLASSES, _MOST_CARDS, _MOST_TIMELINES = 22, 6, 60
+MEASURES |= {"concentration": "concentration", "count": "count"}
+_MOST_CLASSES, _MOST_CARDS, _MOST_TIMELINES, _MOST_FEATURED = 22, 6, 60, 12
 
 
-def render_comparison(info: Manifest, profiles: pl.DataFrame, history: pl.DataFrame | None) -> bytes:
-    palette, measure = Inks.seen(profiles, history), info["options"]["measure"]
-    charts = []
+def measure_of(info: Manifest) -> str:
+    return info["options"].get("measure", "profile")
+
+
+def shown_profiles(result: Tables) -> pl.DataFrame:
+    """Those of a comparison or its groups; or of a collection's run, as many as could be told apart."""
+    if "groups" in result.tables:
+        return group_means(result.table("profiles"), result.table("groups"), measure_of(result.info))
+    if "profiles" in result.tables:
+        return result.table("profiles")
+    motifs = result.table("motifs").with_columns(
+        pl.col("network").cast(pl.String), directed=result.info["graph"]["directed"]
+    )
+    return motifs.filter(
+        pl.col("network").is_in(motifs["network"].unique(maintain_order=True).head(MOST_LINES).implode())
+    )
+
+
+def render_comparison(result: Tables) -> bytes:
+    info, profiles, measure = result.info, shown_profiles(result), measure_of(result.info)
+    history = result.table("history") if "history" in result.tables else None
+    featured, groups = pl.DataFrame(), None
+    if "differences" in result.tables:
+        featured, groups = result.table("differences").head(_MOST_FEATURED), result.table("groups")
+    elif "motifs" in result.tables:
+        featured = recurring(result.table("motifs")).filter(pl.col("motif_in") > 0)
+        featured = featured.filter(pl.int_range(pl.len()).over("size") < _MOST_FEATURED)
+    palette, charts = Inks.seen(profiles, history, featured), []
+    cards = (
+        []
+        if featured.is_empty()
+        else list(zip(featured.to_dicts(), sketches(featured, profiles["directed"][0], palette)))
+    )
     for panel in panels(profiles, measure):
         panel = panel.latest()
         (classes, values), (order, r) = panel.weightiest(_MOST_CLASSES), panel.families()
@@ -36,6 +69,11 @@ def render_comparison(info: Manifest, profiles: pl.DataFrame, history: pl.DataFr
         measure=MEASURES[measure],
         palette=palette,
         panels=charts,
+        featured=cards,
+        groups=None if groups is None else groups["group"].value_counts().sort("group").rows(),
+        strips=[] if groups is None else [strips(row, result.table("profiles"), groups, measure) for row, _ in cards],
+        q=None if groups is None else result.table("differences")["q"].to_numpy(),
+        most_lines=MOST_LINES,
         timelines=[
             (line, list(zip(line.classes.to_dicts(), sketches(line.classes, line.directed, palette))))
             for line in lines[:_MOST_TIMELINES]

@@ -1,6 +1,20 @@
 """motifs.csv, the copy of the table that people open in a spreadsheet."""
 
+import itertools
+
 import polars as pl
+
+from motifmill.storage.tables import Tables
+
+_MOST_ROWS = 2**20 - 1  # that a spreadsheet holds
+
+
+def csv_file(result: Tables) -> dict[str, bytes]:
+    """A collection's is left out if no spreadsheet could open it."""
+    rows = itertools.accumulate(frame.height for frame in result.frames("motifs"))
+    if "networks" in result.tables and any(height > _MOST_ROWS for height in rows):
+        return {}
+    return {"motifs.csv": as_csv(result.table("motifs"))}
 
 
 def as_csv(table: pl.DataFrame) -> bytes:

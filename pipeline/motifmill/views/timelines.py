@@ -6,7 +6,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from motifmill.ingestion.collections import in_natural_order
 from motifmill.views.findings import sparse_first
+
+_MOMENT = r"(?i)(19|20)\d\d([-_.T]?\d\d){0,5}|(day|week|month|year|hour|stage|step|snapshot|time|\bt|_t)[-_ ]?\d+"
 
 
 class Timeline(NamedTuple):
@@ -24,13 +27,17 @@ class Timeline(NamedTuple):
 
 
 def timelines(history: pl.DataFrame, most: int) -> Iterator[Timeline]:
-    """Each input that changed has its own. A job's other inputs are taken for snapshots of one network."""
-    changed = pl.col("time").n_unique().over("job", "input") > 1
-    groups = history.group_by(
-        "job", pl.when(changed).then("input").alias("own"), "size", "directed", maintain_order=True
-    )
-    for (job, own, size, directed), table in groups:
-        results = table.select("time", "input").unique().sort("time", "input")
+    """Each input that changed has its own. So have inputs whose names differ only in a date or a numbered moment.
+
+    Other inputs are unrelated networks, for all that is known, and a line through them would mislead.
+    """
+    changed, undated = pl.col("time").n_unique().over("job", "input") > 1, pl.col("input").str.replace_all(_MOMENT, "/")
+    history = history.with_columns(own=pl.when(changed).then("input"), series=pl.when(~changed).then(undated))
+    history = history.filter(changed | (pl.col("input").n_unique().over("job", "series") > 1))
+    for (job, own, _, size, directed), table in history.group_by(
+        "job", "own", "series", "size", "directed", maintain_order=True
+    ):
+        results = table.select("time", "input").unique().sort(in_natural_order("input"), "time")
         strength = pl.col("z").abs().max().fill_null(-1), pl.col("count").cast(pl.Float64).max()
         grouped = table.group_by("size", "motif", "name", "edges", "labels", maintain_order=True)
         ranked = grouped.agg(pl.col("is_motif").any(), *strength).sort("is_motif", "z", "count", descending=True)

@@ -14,7 +14,7 @@ from motifmill.notices import log
 
 def display(command: str, result: Any) -> None:
     console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 400)
-    module = f"{__name__}.{command}"
+    module = f"{__name__}.{command.replace('-', '_')}"
     show = importlib.import_module(module).show if importlib.util.find_spec(module) else print_first_rows
     show(console, result)
     if isinstance(result, Result) and result.folder is not None:

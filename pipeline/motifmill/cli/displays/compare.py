@@ -11,8 +11,13 @@ _ROWS, _CLASSES, _STEPS = 20, 4, 10
 
 
 def show(console: Console, result: Result) -> None:
-    if "history" in result.tables:
-        for line in timelines(result.history, _CLASSES):
+    if "differences" in result.tables:
+        table, measure = result.differences, result.info["options"]["measure"]
+        found = f"{(table['q'] <= 0.05).sum():,} of {counted(table.height, 'class', 'classes')}"
+        console.print(f"{found} differ between the groups in their {measure}, at q <= 0.05.", style="bold")
+        print_table(console, table.head(_ROWS), spare=["edges", "p", "name"])
+    elif lines := list(timelines(result.history, _CLASSES)) if "history" in result.tables else []:
+        for line in lines:
             console.print(printable(f"{line.title}, in {counted(len(line.steps), 'result')}."), style="bold")
             cells = {
                 f"{title(row)} {row['labels'] or ''}".strip(): [
@@ -22,6 +27,8 @@ def show(console: Console, result: Result) -> None:
                 for row in line.classes.iter_rows(named=True)
             }
             print_table(console, pl.DataFrame({"result": line.steps} | cells).tail(_STEPS))
+    elif result.correlations.is_empty():
+        console.print("No input has changed, none are named by date, and no two have profiles to compare.")
     else:
         for (size,), pairs in result.correlations.group_by("size", maintain_order=True):
             console.print(f"Size {size}: correlations of the profiles, most alike first.", style="bold")

@@ -7,6 +7,7 @@ from rich.console import Console
 from motifmill.api.result import Result
 from motifmill.cli.tables import print_table
 from motifmill.notices import counted
+from motifmill.views.groups import recurring
 
 _ROWS = 20
 
@@ -38,7 +39,19 @@ def _total(table: pl.DataFrame, options: dict[str, Any]) -> str:
     return f"about {total:.4g} {noun}s" if table["count"].dtype.is_float() else counted(total, noun)
 
 
+def _show_many(console: Console, result: Result) -> None:
+    classes, networks = recurring(result.motifs), counted(result.networks.height, "network")
+    for size in result.info["options"]["size"]:
+        table = classes.filter(size=size).drop("size")
+        found = counted(table.filter(pl.col("networks") > 0).height, "class", "classes")
+        console.print(f"Size {size}: {found} in {networks}, over all of them.", style="bold")
+        print_table(console, table.head(_ROWS), {"count": "{:,.0f}".format, "median_z": "{:z.1f}".format}, ["edges"])
+    console.print(f"Each network's rows {'are in motifs.parquet' if result.folder else 'are kept with --out DIR'}.")
+
+
 def show(console: Console, result: Result) -> None:
+    if "networks" in result.tables:
+        return _show_many(console, result)
     tested = "z" in result.motifs.columns
     for size in result.info["options"]["size"]:
         table = result.motifs.filter(size=size)

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from motifmill.errors import InputError
 from motifmill.storage.manifest import Manifest
 from motifmill.views import findings, numbers
-from motifmill.views.comparison import MEASURES
+from motifmill.views.comparison import MEASURES, measure_of
 from motifmill.views.plots.canvas import (
     Plot,
     chosen_sizes,
@@ -47,7 +47,7 @@ def profiles(info: Manifest, table: pl.DataFrame, size: int | None, most: int) -
         drawn += own
         part = f" ({classes.height} of {panel.classes.height:,} classes)" * (classes.height < panel.classes.height)
         axes.set_title(panel.title + part, loc="left")
-        axes.set_ylabel(MEASURES[info["options"]["measure"]])
+        axes.set_ylabel(MEASURES[measure_of(info)])
         names = [literal(name, 40) for name in panel.networks]
         axes.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
     label_key(figure, palette, drawn)
@@ -81,7 +81,7 @@ def _panels(info: Manifest, table: pl.DataFrame, size: int | None) -> list[Panel
     if table.is_empty():
         raise InputError("These jobs only counted, so they have no profiles. plot_history() shows their counts.")
     table = table.filter(pl.col("size").is_in(chosen_sizes(sorted(table["size"].unique()), size)))
-    return [panel.latest() for panel in panels(table, info["options"]["measure"])]
+    return [panel.latest() for panel in panels(table, measure_of(info))]
 
 
 def history(table: pl.DataFrame, job: str | None, name: str | None, size: int | None, most: int) -> Plot:
@@ -91,7 +91,9 @@ def history(table: pl.DataFrame, job: str | None, name: str | None, size: int | 
     found = [line for line in found if size in (None, line.size)]
     if len(found) != 1:
         choices = [f"job={line.job!r}, input={line.input!r}, size={line.size}" for line in (found or known)[:10]]
-        raise InputError(f"Choose one of: {'; '.join(choices)}." if known else "The history is empty.")
+        raise InputError(
+            f"Choose one of: {'; '.join(choices)}." if known else "No input has changed, and none are named by date."
+        )
     (line,) = found
     scored = any(z is not None for zs in line.classes["zs"].to_list() for z in zs)
     series = [("counts", "count", INK), ("zs", "z", OVER)][: 1 + scored]

@@ -1,0 +1,236 @@
+"""The ways to give many networks at once. Each becomes the `Graph` of a collection."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import PurePosixPath
+from typing import Any
+
+import polars as pl
+
+from motifmill.errors import InputError
+from motifmill.graph.graph import Graph
+from motifmill.ingestion.joint import ingest_jointly
+from motifmill.ingestion.molecules import Runner, read_molecules
+from motifmill.ingestion.stored import source_of
+from motifmill.ingestion.tables import locations, read_table
+from motifmill.ingestion.tu import read_tu, tu_files
+from motifmill.options.base import flag
+from motifmill.options.reading import Reading
+from motifmill.readers import Rows, Source, list_files, open_source, read_labels
+from motifmill.readers.edges import edge_source
+from motifmill.readers.formats import read_file
+from motifmill.readers.source import NUMBER, TEXT
+from motifmill.readers.table import EmptyInput
+from motifmill.readers.values import as_labels
+from motifmill.redaction import without_secrets
+
+_OF_TABLES = ("header", "format", "separator", "comments", "encoding", "sheet")
+_SUFFIXES = re.compile(r"(\.[A-Za-z][A-Za-z0-9]{0,7})?(\.(gz|bz2|xz|zst))?$")
+_NO_EDGES = pl.DataFrame(schema={"source": pl.Int64, "target": pl.Int64, "member": pl.Int64})
+
+
+def read_collection(given: Any, spec: Any, run: Runner) -> Graph | None:
+    """None if the input is one network. `spec` has the options of `Reading`, and perhaps those of `Collecting`."""
+    by, each, smiles = (getattr(spec, name, None) for name in ("by", "each", "smiles"))
+    if smiles is not None:
+        _refuse_options(spec, "molecules", _OF_TABLES)
+        return _from_smiles(given, spec, run)
+    if by is not None:
+        return _by_column(given, spec)
+    if files := tu_files(given):
+        _refuse_options(spec, "a TU set")
+        return read_tu(files, without_secrets(os.fspath(given)))
+    if each and locations(given):
+        return _from_files(locations(given), spec)
+    if not _holds_networks(given):
+        if each:
+            raise InputError("--each takes files, a folder, or in Python a list or dict of networks.")
+        return None
+    keyed = dict(given if isinstance(given, Mapping) else enumerate(given))
+    names = pl.Series(list(keyed) if all(type(key) is int for key in keyed) else list(map(str, keyed)))
+    about = {"input": f"The {type(given).__name__}", "format": "networks", "columns": {}}
+    if any(_library(each) == "rdkit" for each in keyed.values()):
+        _refuse_options(spec, "molecules")
+        return read_molecules(names.to_frame("network"), list(keyed.values()), about | {"format": "molecules"}, run)
+    return _from_sources(names, [_opened(*each, spec) for each in keyed.items()], about, spec)
+
+
+def _library(value: Any) -> str:
+    return type(value).__module__.partition(".")[0]
+
+
+def _holds_networks(given: Any) -> bool:
+    """Not a list of pairs or of paths, nor a dict of columns or of neighbours, which stand for one network."""
+    if type(given) not in (list, tuple) and not isinstance(given, dict):
+        return False
+    first = next((each for each in (given.values() if isinstance(given, dict) else given) if each is not None), None)
+    if isinstance(first, str | os.PathLike):
+        return isinstance(given, dict)
+    if isinstance(first, list | tuple):
+        return not first or (isinstance(first[0], list | tuple) and (isinstance(given, dict) or type(first) is list))
+    graph = isinstance(first, Graph) or hasattr(first, "is_directed") or _library(first) == "rdkit"
+    return graph or len(getattr(first, "shape", ())) == 2
+
+
+def _refuse_options(spec: Reading, what: str, allowed: Sequence[str] = ()) -> None:
+    for option in fields(Reading):
+        value = getattr(spec, option.name)
+        if option.name == "directed" and value:
+            raise InputError(f"The edges of {what} have no direction. Leave --directed out.")
+        if option.name not in ("directed", *allowed) and value is not option.default and value != ():
+            raise InputError(f"{flag(option.name)} does not apply to {what}, whose edges and labels are given.")
+
+
+def _from_smiles(given: Any, spec: Any, run: Runner) -> Graph:
+    """A column of labels is read here too, as the input may be a pipe."""
+    table, labels = read_table(given, spec), getattr(spec, "labels", None)
+    wanted = {"smiles": spec.smiles} | ({} if spec.by is None else {"by": spec.by})
+    cells = table.columns(**wanted | ({"labels": labels} if names_a_column(spec) else {}))
+    names = _names(cells["by"], table.origin) if "by" in wanted else pl.int_range(1, cells.height + 1, eager=True)
+    networks = names.to_frame("network").with_columns(
+        as_labels(column).alias("label") for column in cells.select("^labels$")
+    )
+    read = {"input": table.origin, "format": "molecules", "columns": wanted}
+    return read_molecules(networks, cells["smiles"].cast(pl.String).to_list(), read, run)
+
+
+def names_a_column(spec: Any) -> bool:
+    """Whether --labels stands for a column of the SMILES table, and not for a file."""
+    labels = getattr(spec, "labels", None)
+    if spec.smiles is None or not isinstance(labels, str | int):
+        return False
+    return not ("://" in str(labels) or os.path.isfile(str(labels)))
+
+
+def _names(column: pl.Series, origin: str) -> pl.Series:
+    names = column if column.dtype.is_integer() else as_labels(column)
+    if names.has_nulls():
+        raise InputError(f"--by: {names.null_count():,} of the rows of {origin} name no network. Fill that column in.")
+    return names
+
+
+def in_natural_order(column: str) -> pl.Expr:
+    """A sort key that puts web9 before web10."""
+    return pl.col(column).str.replace_all(r"\d+", "0" * 20 + "$0").str.replace_all(r"0*(\d{20})", "$1")
+
+
+def _in_order(names: pl.Series) -> pl.Series:
+    """So that the order of rows or files cannot matter."""
+    return names.to_frame("network").sort(in_natural_order("network"), "network")["network"]
+
+
+def _rows(source: Source) -> Rows:
+    pieces = [piece() for piece in source.pieces]
+    frames = [each.edges for each in pieces if each.edges.height] or [_NO_EDGES.drop("member")]
+    return Rows(pl.concat(frames, how="diagonal_relaxed"), sum((Counter(each.dropped) for each in pieces), Counter()))
+
+
+def _by_column(given: Any, spec: Any) -> Graph:
+    try:
+        source = open_source(given, replace(spec, edge_attribute=(spec.by,), node_labels=None))
+    except InputError as error:
+        raise InputError(str(error).replace("--edge-attribute", "--by")) from None
+    edges, dropped = _rows(source)
+    column = next((name for name in edges.columns if name.startswith(TEXT)), None)
+    if column is None:
+        raise InputError(f"{source.about['input']} leaves no edges.")
+    names = _in_order(_names(edges[column], source.about["input"]).unique())
+    edges = edges.with_columns(member=edges[column].cast(pl.Enum(names)).to_physical().cast(pl.Int64))
+    edges = edges.drop(column, NUMBER + column.removeprefix(TEXT))
+    about = source.about | {"columns": source.about["columns"] | {"network": column.removeprefix(TEXT)}}
+    labels = _node_labels(spec, names)
+    if labels is None and source.nodes is not None and "label" in source.nodes.columns:
+        labels = source.nodes.select(pl.col("node").cast(pl.String), "label")
+    return ingest_jointly(names, Rows(edges, dropped), replace(source, about=about, nodes=None, labels=labels), spec)
+
+
+def _from_files(places: list[str], spec: Reading) -> Graph:
+    files = list({file.shown: file for place in places for file in list_files(place)}.values())
+    paths = [PurePosixPath(_SUFFIXES.sub("", file.shown.replace("\\", "/"), 1)).parts for file in files]
+    # Files of one name are told apart by their folders.
+    for depth in range(1, max(map(len, paths)) + 1):
+        if len(set(stems := ["/".join(path[-depth:]) for path in paths])) == len(stems):
+            break
+    else:
+        stems = [file.shown for file in files]
+    named, names, sources = dict(zip(stems, files)), _in_order(pl.Series(stems)), []
+    for file in map(named.__getitem__, names):
+        try:
+            sources.append(edge_source(read_file(file, spec), spec))
+        except EmptyInput:
+            sources.append(Source([], None, {}, [f"{file.shown} has no edges."]))
+    first = next((source.about for source in sources if source.about), {"format": "empty", "columns": {}})
+    about = first | {"input": ", ".join(map(without_secrets, places)), "files": len(files)}
+    return _from_sources(names, sources, about, spec)
+
+
+def _opened(name: Any, network: Any, spec: Reading) -> Source:
+    plain = replace(spec, node_labels=None)
+    try:
+        source = source_of(network, plain) if isinstance(network, Graph) else open_source(network, plain)
+    except InputError as error:
+        raise InputError(f"The network {name!r}: {error}") from None
+    if not _names_an_attribute(spec) or source.nodes is None or not hasattr(network, "is_directed"):
+        return source
+    if hasattr(network, "vs"):
+        held = spec.node_labels in network.vs.attributes()
+        values = network.vs[spec.node_labels] if held else [None] * network.vcount()
+    else:
+        values = [value for _, value in network.nodes(data=spec.node_labels)]
+    labels = pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+    return replace(source, nodes=source.nodes.with_columns(label=labels))
+
+
+def _names_an_attribute(spec: Reading) -> bool:
+    return (
+        isinstance(spec.node_labels, str) and spec.node_labels.isidentifier() and not os.path.exists(spec.node_labels)
+    )
+
+
+def _from_sources(names: pl.Series, sources: list[Source], about: dict[str, Any], spec: Reading) -> Graph:
+    declared = {source.directed for source in sources if source.about}
+    if spec.directed is None and {True, False} <= declared:
+        raise InputError("Some of the networks are directed and some are not. Give --directed or --undirected.")
+    edges, nodes, dropped = [], [], Counter[str]()
+    for number, source in enumerate(sources):
+        rows, member = _rows(source), pl.lit(number, pl.Int64).alias("member")
+        dropped.update(rows.dropped)
+        own = rows.edges.select("source", "target", "^(label|weight)$", member)
+        edges += [own] * bool(own.height)
+        if source.nodes is not None and source.nodes.height:
+            nodes.append(source.nodes.with_columns(member))
+        elif source.two_mode and own.height:
+            nodes += (own.select(node=end, side=i, member="member") for i, end in enumerate(["source", "target"]))
+    known = pl.concat(nodes, how="diagonal_relaxed") if nodes else None
+    by_attribute = _names_an_attribute(spec) and known is not None and "label" in known.columns
+    if by_attribute and known is not None and not known["label"].count():
+        raise InputError(f"node_labels={spec.node_labels!r} is neither a file nor an attribute of the graphs' nodes.")
+    remarks = list(dict.fromkeys(remark for source in sources for remark in source.remarks))[:10]
+    labels, directed = (
+        None if by_attribute else _node_labels(spec, names),
+        declared.pop() if len(declared) == 1 else None,
+    )
+    joint = Source([], directed, about, remarks, known, labels, None, True)
+    return ingest_jointly(names, Rows(pl.concat(edges or [_NO_EDGES], how="diagonal_relaxed"), dropped), joint, spec)
+
+
+def _node_labels(spec: Reading, names: pl.Series) -> pl.DataFrame | None:
+    """A table of node and label serves all networks. One with a column `network` as well labels each apart."""
+    given = spec.node_labels
+    if given is None:
+        return None
+    if locations(given) or hasattr(given, "columns"):
+        table = read_table(given, Reading(encoding=spec.encoding))
+        if {"network", "node", "label"} <= set(table.names):
+            cells = pl.DataFrame(list(map(as_labels, table.columns(network="network", node="node", label="label"))))
+            members = names.cast(pl.String).to_frame("network").with_row_index("member")
+            cells = cells.drop_nulls().unique().join(members, on="network")
+            if (twice := cells.filter(pl.struct("member", "node").is_duplicated())).height:
+                raise InputError(
+                    f"{table.origin} gives the node {twice['node'][0]!r} of {twice['network'][0]} two labels."
+                )
+            return cells
+    return read_labels(given, spec.encoding)

@@ -1,0 +1,56 @@
+"""Reads a plain table, such as one of molecules or of features, from any file or frame that a network could be in."""
+
+import os
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from motifmill.errors import InputError
+from motifmill.options.reading import Reading
+from motifmill.readers import list_files
+from motifmill.readers.columns import place_of
+from motifmill.readers.formats import read_file
+from motifmill.readers.objects import read_object
+from motifmill.readers.table import Table
+
+
+class Plain(NamedTuple):
+    """One table, from the rows of all its files."""
+
+    tables: list[Table]
+
+    @property
+    def origin(self) -> str:
+        return self.tables[0].origin
+
+    @property
+    def names(self) -> list[str]:
+        first = self.tables[0]
+        return first.names or [str(place + 1) for place in range(first.sample.width)]
+
+    def columns(self, **wanted: str | int) -> pl.DataFrame:
+        """By the option that names each, or gives its number from 1. Those of a text file are text."""
+        frames = []
+        for table in self.tables:
+            places = {option: place_of(column, table, f"--{option}") for option, column in wanted.items()}
+            named = {option: pl.col(str(place)) for option, place in places.items()}
+            frames += [part().select(**named) for part in table.parts(sorted(set(places.values())))]
+        return pl.concat(frames, how="vertical_relaxed")
+
+
+def locations(given: Any) -> list[str]:
+    """The paths, if that is what was given."""
+    many = given if isinstance(given, list | tuple) else [given]
+    return [os.fspath(each) for each in many] if all(isinstance(each, str | os.PathLike) for each in many) else []
+
+
+def read_table(given: Any, reading: Reading | None = None) -> Plain:
+    """The first row names the columns, unless `reading` says that it does not."""
+    own = reading or Reading()
+    layout = {name: getattr(own, name) for name in ("format", "separator", "comments", "encoding", "sheet")}
+    plain = Reading(header=own.header is not False, source=1, **layout)
+    files = [file for location in locations(given) for file in list_files(location, pipes=True)]
+    tables = [read_file(file, plain) for file in files] or [read_object(given, plain)]
+    if not (filled := [table for table in tables if not table.sample.is_empty()]):
+        raise InputError(f"{tables[0].origin} has no rows of data.")
+    return Plain(filled)

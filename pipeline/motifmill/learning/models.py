@@ -1,0 +1,43 @@
+"""What every model is told, and how a task lists its models."""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from motifmill.extras import require
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    threads: int = 1
+    epochs: int | None = None  # at most
+    device: str = "cpu"
+    # From a title and a total to a context whose `advance` takes the work done.
+    progress: Callable[[str, float | None], Any] | None = None
+
+    def random(self, *purpose: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, *purpose])
+
+
+class Model(NamedTuple):
+    """A line in a task's table. The module is imported only when the model is used."""
+
+    module: str  # within motifmill.learning
+    needs: tuple[str, ...] = ()  # libraries of an extra
+    costly: bool = False  # whether it is too slow to fit once for each fold
+
+    def check(self, name: str, device: str = "cpu") -> None:
+        """Refuses, before any input is read, what could not run."""
+        require(f"--model {name}", *self.needs)
+        if device != "cpu":
+            from motifmill.learning.neural.training import require_device
+
+            require_device(device)
+
+    def load(self) -> ModuleType:
+        return importlib.import_module(f"motifmill.learning.{self.module}")

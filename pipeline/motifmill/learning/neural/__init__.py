@@ -1,0 +1,1 @@
+"""What the neural models share. Only these models import torch."""

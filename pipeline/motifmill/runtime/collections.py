@@ -1,0 +1,137 @@
+"""What `count`, `run` and `orbits` do to the networks of a collection, and what that costs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from motifmill.census.choice import choose_counters, palette_of
+from motifmill.census.coloured_esu.colours import colours_of
+from motifmill.census.coloured_esu.patterns import Patterns
+from motifmill.census.many import most_subgraphs, small_censuses
+from motifmill.errors import InputError
+from motifmill.graph.collection import Collection, is_collection
+from motifmill.graph.graph import Graph
+from motifmill.graphlets import Orbits
+from motifmill.kernels.jit import Array
+from motifmill.patterns.names import captions
+from motifmill.runtime.job import Job
+from motifmill.runtime.members import LARGE, Work, each_network
+from motifmill.storage.tables import Chunk, as_frame, gathered
+
+_FEW_SUBGRAPHS = 400_000  # by the bound, which a molecule's subgraphs stay far below
+_SMALL_ORBITS = 2000  # pairs
+_PER_SUBGRAPH, _PER_JOB, _PER_RUN, _PER_REPLICA, _PER_SWITCHED_PAIR = 3e-8, 4e-3, 3e-2, 1e-4, 2e-6  # seconds
+_MOST_KEPT = 1_500_000  # states in a trie that the next task inherits
+
+
+class Censuses(Work):
+    """For `count` and `run`."""
+
+    def seconds(self, collection: Collection) -> tuple[Array, Array]:
+        spec, replicas = self.spec, getattr(self.spec, "replicas", 0)
+        subgraphs: Any = sum(most_subgraphs(collection, size) for size in spec.size)
+        few, seconds = subgraphs <= _FEW_SUBGRAPHS, _PER_SUBGRAPH * subgraphs + 1e-6
+        counters = choose_counters(collection.graph, spec)
+        for number in np.flatnonzero(~few):
+            csr = collection.union(np.array([number]))[0].csr
+            seconds[number] = sum(counter.costs(csr).sum() for counter in counters)
+        if spec.device == "cuda":  # only a job's own tasks go to the workers that have one
+            return np.where(np.diff(collection.starts) > 0, 2 * LARGE, 0), np.zeros_like(few)
+        plain = spec.method == "auto" and not (spec.sampling or spec.packing or spec.min_disjoint or spec.non_induced)
+        together = few & (plain and not replicas)
+        seconds += replicas * (seconds + _PER_REPLICA + _PER_SWITCHED_PAIR * collection.pairs)
+        return seconds + ~together * (_PER_RUN if replicas else _PER_JOB), together
+
+    def counts(self, collection: Collection, members: Array, shared: dict[Any, Any]) -> list[tuple[Any, Any]]:
+        """For each size, what `small_censuses` gives."""
+        network, found = collection.network, []
+        if "colours" not in shared:
+            shared["colours"] = colours_of(network)
+        for size in self.spec.size:
+            idle = shared.setdefault(size, [])
+            try:
+                patterns = idle.pop()
+            except IndexError:
+                patterns = Patterns(size, palette_of(collection.graph), shared["colours"])
+            arrays = network.csr, shared["colours"], collection.starts, members
+            found.append(small_censuses(*arrays, patterns, network.directed))
+            idle += [patterns] * bool(patterns.trie.states.size[0] < _MOST_KEPT)
+        return found
+
+    def together(self, collection: Collection, members: Array, shared: dict[Any, Any]) -> dict[str, pl.DataFrame]:
+        """The rows of `census_table`, for all the networks at once."""
+        described, counted, offset = [], [], 0
+        for size, (classes, cells) in zip(self.spec.size, self.counts(collection, members, shared)):
+            described.append(classes.hstack(captions(classes["motif"], size, collection.graph.directed)))
+            member, count = cells["member"].to_numpy(), cells["count"].to_numpy()
+            share = count / np.bincount(member, count)[member]
+            counted.append(cells.with_columns(pl.col("class") + offset, concentration=share, size=size))
+            offset += classes.height
+        cells = pl.concat(counted).sort("member", "size", -pl.col("count"), "class").drop("size")
+        rows = pl.concat(described)[cells["class"]].hstack(cells)
+        return {"motifs": rows.select("size", "motif", "name", "edges", "count", "concentration", "^labels$", "member")}
+
+
+class Fingerprints(Censuses):
+    """The counts alone, in a fraction of the room. A chunk of `cells` has a row for each class, with lists."""
+
+    def together(self, collection: Collection, members: Array, shared: dict[Any, Any]) -> dict[str, pl.DataFrame]:
+        tables = []
+        for classes, cells in self.counts(collection, members, shared):
+            lists = cells.group_by("class").agg(members=pl.col("member").cast(pl.UInt32), counts="count").sort("class")
+            tables.append(classes.hstack(lists.drop("class")).with_columns(member=0))
+        return {"cells": pl.concat(tables)}
+
+    def named(self, collection: Collection, name: str, rows: pl.DataFrame) -> pl.DataFrame:
+        if name == "motifs":
+            lists = {"members": pl.col("member").cast(pl.UInt32), "counts": pl.col("count").cast(pl.Float64)}
+            return rows.group_by("size", "motif", pl.col("^labels$")).agg(**lists)
+        return rows.drop("member") if name == "cells" else super().named(collection, name, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class OrbitsOfEach(Work):
+    """A node's orbits do not reach beyond its component, so small networks are counted as one."""
+
+    orbits: Orbits
+
+    def seconds(self, collection: Collection) -> tuple[Array, Array]:
+        small, columns = collection.pairs <= _SMALL_ORBITS, len(self.orbits.columns)
+        seconds = 1e-7 * columns * (collection.pairs + np.diff(collection.starts))
+        for number in np.flatnonzero(~small):
+            seconds[number] += _PER_JOB + self.orbits.costs(collection.union(np.array([number]))[0].csr).sum()
+        return seconds, small
+
+    def together(self, collection: Collection, members: Array, shared: dict[Any, Any]) -> dict[str, pl.DataFrame]:
+        network, numbers = collection.union(members)
+        rows, nodes = self.orbits.table(network.csr), collection.graph.nodes[numbers]
+        ends = ("source", "target") if self.orbits.edges else ("node",)
+        named = (nodes["node"].gather(rows[end]).alias(end) for end in ends)
+        return {"orbits": rows.with_columns(*named, member=nodes["member"].gather(rows[ends[0]]).cast(pl.Int64))}
+
+
+def require_collection(graph: Graph) -> pl.DataFrame:
+    """Gives its table `networks`."""
+    if not is_collection(graph.info):
+        raise InputError(
+            f"{graph.info['read']['input']} was read as one network, and this takes many. Tell them apart with --by "
+            "COLUMN, --each or --smiles COLUMN, or give a TU folder or, in Python, a list of graphs."
+        )
+    return graph.tables.table("networks")
+
+
+def collection_tables(job: Job, work: Work, *names: str) -> dict[str, Any]:
+    """The tables of these names, and `networks`."""
+    found, networks = each_network(job, work), job.graph.tables.table("networks")
+    if "null" in found:
+        nulls = pl.concat(map(as_frame, found["null"]))
+        networks = networks.join(nulls, on="network", how="left", maintain_order="left")
+    return {name: gathered(found[name]) for name in names} | {"networks": networks}
+
+
+def fingerprint_cells(job: Job, spec: Any, alone: Any) -> list[Chunk]:
+    """`spec` is a count's, and `alone` counts one network."""
+    found = each_network(job, Fingerprints(spec, alone))
+    return found.get("cells", []) + found.get("motifs", [])
