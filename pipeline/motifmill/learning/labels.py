@@ -29,7 +29,7 @@ class Labels(NamedTuple):
 
 
 def matched(table: Any, ids: pl.Series, noun: str, option: str, absent: Any = ()) -> tuple[pl.Series, list[str]]:
-    """Each id's label or null, from a table of id and label; and remarks. The table may name those that are `absent`."""
+    """Each id's label or null, from a table of id and label; and remarks. It may name those that are `absent`."""
     if isinstance(table, np.ndarray | pl.Series | list) and np.ndim(table) == 1:
         raise InputError(f"{option} takes a table of {noun} and label, or a dict, such as dict(enumerate(labels)).")
     try:

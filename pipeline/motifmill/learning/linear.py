@@ -33,7 +33,7 @@ def tuned(fit: Fit, choices: Sequence[Any], classes: int, settings: Settings) ->
 
     def classifier(numbers: Array, asked: Array) -> Array:
         rows, tried = known(numbers), []
-        parts = folds(numbers[rows], 5 if len(rows) < 1000 else 4, settings.random(2))[
+        parts = folds(numbers[rows], 5 if len(rows) < 1000 else 3, settings.random(2))[
             : 1 if len(rows) > _MANY else None
         ]
         truth = numbers[rows[np.concatenate(parts)]]

@@ -1,4 +1,4 @@
-"""The commands. A specification's docstring is its help, and api/NAME.py holds the function of its name, with _ for -."""
+"""The commands. A specification's docstring is its help, and api/NAME.py holds its function, with _ for -."""
 
 from motifmill.options import batch, census, compiling, learning, locations, translating, viewing
 from motifmill.options.base import Options

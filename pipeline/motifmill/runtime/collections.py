@@ -20,9 +20,10 @@ from motifmill.runtime.job import Job
 from motifmill.runtime.members import LARGE, Work, each_network
 from motifmill.storage.tables import Chunk, as_frame, gathered
 
-_FEW_SUBGRAPHS = 400_000  # by the bound, which a molecule's subgraphs stay far below
+# By the bound, which a molecule stays far below. A network's own count costs more where it has more classes to label.
+_FEW_SUBGRAPHS, _FEW_OF_MANY_CLASSES = 400_000, 5_000_000
 _SMALL_ORBITS = 2000  # pairs
-_PER_SUBGRAPH, _PER_JOB, _PER_RUN, _PER_REPLICA, _PER_SWITCHED_PAIR = 3e-8, 4e-3, 3e-2, 1e-4, 2e-6  # seconds
+_PER_SUBGRAPH, _PER_JOB, _PER_RUN, _PER_REPLICA, _PER_SWITCHED_PAIR = 2e-8, 4e-3, 3e-2, 1e-4, 2e-6  # seconds
 _MOST_KEPT = 1_500_000  # states in a trie that the next task inherits
 
 
@@ -32,7 +33,8 @@ class Censuses(Work):
     def seconds(self, collection: Collection) -> tuple[Array, Array]:
         spec, replicas = self.spec, getattr(self.spec, "replicas", 0)
         subgraphs: Any = sum(most_subgraphs(collection, size) for size in spec.size)
-        few, seconds = subgraphs <= _FEW_SUBGRAPHS, _PER_SUBGRAPH * subgraphs + 1e-6
+        most = _FEW_OF_MANY_CLASSES if collection.graph.coloured or spec.size[-1] > 5 else _FEW_SUBGRAPHS
+        few, seconds = subgraphs <= most, _PER_SUBGRAPH * subgraphs + 1e-6
         counters = choose_counters(collection.graph, spec)
         for number in np.flatnonzero(~few):
             csr = collection.union(np.array([number]))[0].csr

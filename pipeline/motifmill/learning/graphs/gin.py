@@ -115,13 +115,13 @@ def classifier(task: Task, settings: Settings, shared: Callable[[Array], Any] | 
         random, labels = settings.random(3), [numbers, *(each for _, each in task.others)]
         training, validation = (known(numbers)[each] for each in holdout(numbers[known(numbers)], 0.1, random))
         taught = [training, *map(known, labels[1:])]
+        size = int(np.clip(sum(map(len, taught)) // _STEPS, *_BATCH))
 
         def build() -> _Networks:
             everything = np.concatenate([rows + offset for rows, offset in zip(taught, offsets)])
             return _Networks(sets, classes, shared(everything) if shared else None)
 
         def losses(model: _Networks) -> Iterator[torch.Tensor]:
-            size = int(np.clip(sum(map(len, taught)) // _STEPS, *_BATCH))
             steps = [(which, batch) for which, rows in enumerate(taught) for batch in batches(rows, size, random)]
             for which, rows in (steps[i] for i in random.permutation(len(steps))):
                 found = logits(model, which, rows, model.shared(rows + offsets[which]) if model.shared else None)
@@ -131,7 +131,7 @@ def classifier(task: Task, settings: Settings, shared: Callable[[Array], Any] | 
             return brier(numbers[validation], probabilities(model, validation))
 
         # An epoch over many networks is many steps, so fewer of them are needed.
-        scale = min(1.0, _STEPS * _BATCH[1] / len(training))
+        scale = min(1.0, _STEPS / 2 * size / sum(map(len, taught)))
         epochs, patience = (max(5, round(each * scale)) for each in _SCHEDULE[:2])
         schedule = _SCHEDULE._replace(epochs=epochs, patience=patience)
         return probabilities(train(build, losses, validate, schedule, settings), asked)

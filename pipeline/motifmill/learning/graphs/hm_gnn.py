@@ -74,7 +74,7 @@ class MotifGraph:
         return *self._whole[name], self.motifs + place
 
     def sample(self, rows: Array) -> tuple[Array, sparse.csr_array]:
-        """All motifs of these molecules, and for each further layer some of the edges to more, scaled to be unbiased."""
+        """All motifs of these molecules, and for each further layer some edges to more, scaled to be unbiased."""
         motifs = frontier = np.unique(self.held[rows].indices)
         ends, values = [], []
         for _ in range(_LAYERS - 1):

@@ -39,7 +39,7 @@ def classifier(task: Task, settings: Settings) -> Classifier:
     if len(task.labelled) > MOST_FOR_A_KERNEL:
         return tuned(linear, [0.5, 2], task.classes, settings)
     kernel = Tanimoto(bits, task.labelled)
-    return tuned(by_kernel, [1, 4, 16], task.classes, settings)
+    return tuned(by_kernel, [1, 4, 16] if len(task.labelled) < 2000 else [1, 4], task.classes, settings)
 
 
 def unary(counts: Any) -> sparse.csr_array:

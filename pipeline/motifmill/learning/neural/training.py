@@ -1,7 +1,6 @@
 """The one training loop."""
 
 import copy
-import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import NamedTuple, TypeVar
@@ -71,7 +70,7 @@ def train(
             average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(schedule.averaging), use_buffers=True)
         judged: M = average.module if average else model
         best, best_epoch, kept = -np.inf, 0, None
-        for epoch in itertools.takewhile(lambda epoch: epoch - best_epoch <= schedule.patience, range(epochs)):
+        for epoch in range(epochs):
             model.train()
             for loss in losses(model):
                 check_interrupt()
@@ -86,6 +85,8 @@ def train(
                 best, best_epoch, kept = score, epoch, validate and copy.deepcopy(judged.state_dict())
             if progress:
                 progress.advance(1)
+            if epoch - best_epoch >= schedule.patience:
+                break
         if best == -np.inf:
             raise MotifmillError("Training diverged: no epoch gave a finite validation score. Try another --seed.")
         if kept:
