@@ -39,6 +39,9 @@ class Layer(nn.Module):
 
 
 class _Norm(nn.BatchNorm1d):
+    def __init__(self, width: int) -> None:
+        super().__init__(width, momentum=0.5)  # the moving average of the model smooths its statistics already
+
     def forward(self, h: torch.Tensor) -> torch.Tensor:
         """A single row has no variance."""
         return super().forward(h) if len(h) > 1 or not self.training else h

@@ -22,10 +22,10 @@ class GraphSet(NamedTuple):
     atom_names: Sequence[str]
     bonds: Array  # [bond, 3]: the lower atom, the higher atom and the kind, in ascending order
     bond_names: Sequence[str]
+    by_degree: bool  # whether the atoms have no labels, so that their degrees stand in
 
     @classmethod
     def of(cls, collection: Collection) -> "GraphSet":
-        """Nodes with no labels are told apart by their degree."""
         network, info = collection.network, collection.graph.info
         (low, high, _), atoms, names = pairs_of(network.csr), network.node_colours, info["node_labels"]
         if atoms is None:
@@ -33,7 +33,7 @@ class GraphSet(NamedTuple):
             names = [f"degree {degree}" for degree in range(atoms.max(initial=0) + 1)]
         kinds = np.zeros_like(low) if network.arc_colours is None else network.arc_colours.max(1) - 1
         bonds = np.column_stack([low, high, kinds]).astype(np.int64)
-        return cls(collection.starts, atoms.astype(np.int64), names, bonds, info["edge_labels"] or [""])
+        return cls(collection.starts, atoms.astype(np.int64), names, bonds, info["edge_labels"] or [""], network.node_colours is None)
 
     def composition(self) -> sparse.csr_array:
         """[network, kind of atom] counts."""

@@ -57,7 +57,8 @@ def _molecules(graphs: GraphSet) -> Iterator[tuple[list[str], list[list[int]], l
             f"--model hm-gnn is for molecules and other networks of few rings: up to {_MOST_RINGS:,}, and one of "
             f"these has over {rings:,}. Use the default model, or gin."
         )
-    atoms, kinds = np.array(graphs.atom_names, object), np.array(graphs.bond_names, object)
+    names = [""] * len(graphs.atom_names) if graphs.by_degree else graphs.atom_names
+    atoms, kinds = np.array(names, object), np.array(graphs.bond_names, object)
     for (first, stop), (low, high) in zip(itertools.pairwise(graphs.starts), itertools.pairwise(ends)):
         bonds = graphs.bonds[low:high]
         yield atoms[graphs.atoms[first:stop]].tolist(), (bonds[:, :2] - first).tolist(), kinds[bonds[:, 2]].tolist()

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -50,6 +51,11 @@ def batches(rows: Array, most: int, random: np.random.Generator) -> list[Array]:
     return np.array_split(random.permutation(rows), -(-len(rows) // most))
 
 
+def _average(decay: float, averages: list[torch.Tensor], values: list[torch.Tensor], steps: torch.Tensor) -> None:
+    """It forgets faster at first, or the random start would linger."""
+    get_ema_multi_avg_fn(min(decay, int(steps) / (int(steps) + 10)))(averages, values, steps)
+
+
 def train(
     build: Callable[[], M],
     losses: Callable[[M], Iterable[torch.Tensor]],
@@ -67,7 +73,7 @@ def train(
         optimizer = torch.optim.Adam(model.parameters(), schedule.rate, weight_decay=schedule.decay, fused=True)
         average = None
         if schedule.averaging:
-            average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(schedule.averaging), use_buffers=True)
+            average = AveragedModel(model, multi_avg_fn=partial(_average, schedule.averaging), use_buffers=True)
         judged: M = average.module if average else model
         best, best_epoch, kept = -np.inf, 0, None
         for epoch in range(epochs):
