@@ -36,5 +36,5 @@ def matrix_of(result_info: dict[str, Any], tables: Callable[[str], pl.DataFrame]
     # Counts past 64 bits stay exact as Python's integers.
     wide = any(kind.is_decimal() for kind in values.dtypes)
     matrix = np.array(values.cast(pl.Int128).rows(), object) if wide else values.to_numpy()
-    ids = table.select("^(network|node|source|target)$")
-    return matrix, ids if ids.width > 1 else ids.to_series()
+    rows = table.select("^(network|node|source|target)$")
+    return matrix, rows if rows.width > 1 else rows.to_series()

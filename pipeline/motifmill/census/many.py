@@ -14,11 +14,10 @@ from motifmill.census.coloured_esu.colours import Colours
 from motifmill.census.coloured_esu.patterns import EMPTY, Patterns, Trie, grown, has_room, linked
 from motifmill.census.counts import by_id
 from motifmill.graph.collection import Collection
-from motifmill.graph.csr import Csr, entries
+from motifmill.graph.csr import Csr
 from motifmill.graph.order import degrees
 from motifmill.kernels.interrupts import check_interrupt
-from motifmill.kernels.jit import Array, i64, kernel, routine
-from motifmill.kernels.table import locate, take
+from motifmill.kernels.jit import Array, i64, kernel, routine, u64
 from motifmill.patterns.colourings import described
 
 _ROWS_AT_ONCE = 1 << 19
@@ -35,22 +34,28 @@ def most_subgraphs(collection: Collection, size: int) -> Array:
 class _Walk(NamedTuple):
     word: Array  # by node of the network: how it attaches to the subgraph, or 0 if it is no candidate
     candidates: Array  # of all depths, in order of arrival
-    undo: Array  # [change, 2]: a node, and the word that it had
+    changed: Array  # the nodes whose words were changed on the way down
+    before: Array  # the words that they had
     frames: Array  # [depth, 4]: the next candidate, the end of the candidates, the changes so far, and the state
+    counts: Array  # by state
+    listed: Array  # the states whose counts are not 0
 
 
 def small_censuses(
     graph: Csr, colours: Colours, starts: Array, members: Array, patterns: Patterns, directed: bool
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The classes that occur, in order of their ids; and `member`, `class` (a row of those) and `count`, in order."""
+    from scipy import sparse
+
     nodes, ends = int((starts[members + 1] - starts[members]).max(initial=0)), graph.start[starts]
     changes = int((ends[members + 1] - ends[members]).max(initial=0))
-    shapes = nodes, nodes + 1, (changes + 1, 2), (patterns.size + 1, 4)
     found, done = [np.zeros((0, 3), np.int64)], 0
     while done < len(members):
         check_interrupt()
+        states = len(patterns.trie.states.used) + 2
+        shapes = nodes, nodes + 1, changes + 1, changes + 1, (patterns.size + 1, 4), states, states
         walk = _Walk(*(np.zeros(shape, np.int64) for shape in shapes))
-        rows = np.empty((_ROWS_AT_ONCE + len(patterns.trie.totals.used), 3), np.int64)
+        rows = np.empty((_ROWS_AT_ONCE + states, 3), np.int64)
         done, filled = _count(graph, colours, starts, members, done, patterns.size, patterns.trie, walk, rows)
         if patterns.make_room():
             rows[:filled, 1] = patterns.classes(rows[:filled, 1])
@@ -63,9 +68,8 @@ def small_censuses(
     classes = described(keys, patterns.size, directed, patterns.palette).with_columns(number=met)
     classes, place = classes.sort(by_id(classes)), np.zeros(len(patterns.keys), np.int64)
     place[classes["number"].to_numpy()] = np.arange(classes.height)
-    cells = pl.DataFrame({"cell": member << 32 | place[number], "count": count}).group_by("cell").sum().sort("cell")
-    cell = cells["cell"].to_numpy()
-    cells = pl.DataFrame({"member": cell >> 32, "class": cell & 0xFFFFFFFF, "count": cells["count"]})
+    summed = sparse.csr_array((count, (member, place[number])), shape=(len(starts), len(met))).tocoo()
+    cells = pl.DataFrame({"member": summed.row, "class": summed.col, "count": summed.data}).cast(pl.Int64)
     return classes.select(pl.lit(patterns.size, pl.Int64).alias("size"), "motif", "^labels$").head(len(met)), cells
 
 
@@ -84,44 +88,50 @@ def _count(
     """Fills rows of member, state and count, until they or the trie need room. Gives the networks done, and the rows."""
     filled = 0
     while done < len(members) and filled < _ROWS_AT_ONCE and has_room(trie):
-        first = starts[members[done]]
+        first, met = starts[members[done]], 0
         for root in range(first, starts[members[done] + 1]):
-            _from_root(graph, colours, first, root, size, trie, walk)
-        while trie.totals.size[0]:
-            state, count = take(trie.totals)
-            rows[filled, 0], rows[filled, 1], rows[filled, 2] = members[done], state, count
-            filled += 1
+            met = _from_root(graph, colours, first, root, size, trie, walk, met)
+        for i in range(met):
+            state = walk.listed[i]
+            rows[filled, 0], rows[filled, 1], rows[filled, 2] = members[done], state, walk.counts[state]
+            walk.counts[state], filled = 0, filled + 1
         done += 1
     return done, filled
 
 
 @routine
-def _from_root(graph: Csr, colours: Colours, first: int, root: int, size: int, trie: Trie, walk: _Walk) -> None:
-    word, candidates, undo, frames = walk
-    candidates[0], word[root - first] = root, colours.node[root] + 1
-    frames[0, 0], frames[0, 1], frames[0, 2], frames[0, 3] = 0, 1, 0, EMPTY
-    depth = changes = 0
-    while depth >= 0:
-        while changes > frames[depth, 2]:
+def _from_root(
+    graph: Csr, colours: Colours, first: int, root: int, size: int, trie: Trie, walk: _Walk, met: int
+) -> int:
+    """Adds to the counts, of which `met` are listed so far. Gives how many are listed then."""
+    word, candidates, changed, before, frames, counts, listed = walk
+    candidates[0], word[root - first] = root - first, colours.node[root] + 1
+    depth, at, end, changes, state = 0, 0, 1, 0, EMPTY
+    while (at < end) | (depth > 0):
+        if at < end:
+            # Taking a candidate closes it to its later siblings, so each connected set is reached once.
+            u, at = candidates[u64(at)], at + 1
+            frames[u64(depth), 0], frames[u64(depth), 1], frames[u64(depth), 2] = at, end, changes
+            frames[u64(depth), 3], state = state, grown(trie, state, word[u64(u)])
+            for e in range(u64(graph.start[u64(first + u)]), u64(graph.start[u64(first + u + 1)])):
+                v = i64(graph.neighbour[e])
+                if v > root:
+                    old = word[u64(v - first)]
+                    changed[u64(changes)], before[u64(changes)], candidates[u64(end)] = v - first, old, v - first
+                    changes, end, own = changes + 1, end + (old == 0), i64(colours.node[u64(v)]) + 1
+                    word[u64(v - first)] = linked(trie, old + own * (old == 0), depth, i64(colours.kind[e]))
+            depth += 1
+            if depth < size - 1:
+                continue
+            for i in range(u64(at), u64(end)):
+                whole = grown(trie, state, word[u64(candidates[i])])
+                listed[u64(met)] = whole
+                met += counts[u64(whole)] == 0
+                counts[u64(whole)] += 1
+        depth -= 1
+        while changes > frames[u64(depth), 2]:
             changes -= 1
-            word[undo[changes, 0]] = undo[changes, 1]
-        at, end = frames[depth, 0], frames[depth, 1]
-        if depth == size - 1:
-            for i in range(at, end):
-                trie.totals.cells[locate(trie.totals, grown(trie, frames[depth, 3], word[candidates[i] - first]))] += 1
-        if depth == size - 1 or at == end:
-            depth -= 1
-            continue
-        # Taking a candidate closes it to its later siblings, so each connected set is reached once.
-        u, frames[depth, 0] = candidates[at], at + 1
-        state = grown(trie, frames[depth, 3], word[u - first])
-        for e in entries(graph, u):
-            v = i64(graph.neighbour[e])
-            if v > root:
-                before = word[v - first]
-                undo[changes, 0], undo[changes, 1], candidates[end] = v - first, before, v
-                changes, end = changes + 1, end + (before == 0)
-                word[v - first] = linked(trie, before or i64(colours.node[v]) + 1, depth, i64(colours.kind[e]))
-        depth += 1
-        frames[depth, 0], frames[depth, 1], frames[depth, 2], frames[depth, 3] = at + 1, end, changes, state
+            word[u64(changed[u64(changes)])] = before[u64(changes)]
+        at, end, state = frames[u64(depth), 0], frames[u64(depth), 1], frames[u64(depth), 3]
     word[root - first] = 0
+    return met

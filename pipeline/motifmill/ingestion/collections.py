@@ -86,7 +86,7 @@ def _refuse_options(spec: Reading, what: str, allowed: Sequence[str] = ()) -> No
 
 def _from_smiles(given: Any, spec: Any, run: Runner) -> Graph:
     """A column of labels is read here too, as the input may be a pipe."""
-    table, labels = read_table(given, spec), getattr(spec, "labels", None)
+    table, labels = read_table(given, spec), getattr(spec, "labels", "")
     wanted = {"smiles": spec.smiles} | ({} if spec.by is None else {"by": spec.by})
     cells = table.columns(**wanted | ({"labels": labels} if names_a_column(spec) else {}))
     names = _names(cells["by"], table.origin) if "by" in wanted else pl.int_range(1, cells.height + 1, eager=True)

@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from motifmill.errors import InputError
@@ -87,7 +86,7 @@ def _sides(edges: pl.DataFrame, declared: pl.DataFrame | None, two_mode: str | N
     found = found.clear() if directed and not two_mode else found
     if declared is not None and "side" in declared.columns:
         given = declared.filter(pl.col("side").is_not_null().all().over("member"))
-        given = given.select("member", "node", "side", mode=np.uint8(TWO_MODE.index("declared"))).unique("node")
+        given = given.select("member", "node", "side", mode=TWO_MODE.index("declared")).unique("node")
         found = pl.concat([given, found.join(given, on="member", how="anti")], how="vertical_relaxed")
     return found.select("node", pl.col("side", "mode").cast(pl.UInt8))
 

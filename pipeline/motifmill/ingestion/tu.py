@@ -56,7 +56,10 @@ def read_tu(files: dict[str, File], origin: str) -> Graph:
     edges = linking.unique()
     if edges.width > 2 and edges.n_unique(["source", "target"]) < edges.height:
         edges = edges.group_by("source", "target").agg(pl.col("label").sort().str.join("+"))
-    dropped = {"loops": len(source) - linking.height, "repeats": max(0, linking.height - 2 * edges.height)}
+    dropped: dict[str, Any] = {
+        "loops": len(source) - linking.height,
+        "repeats": max(0, linking.height - 2 * edges.height),
+    }
     dropped |= {"below_min_weight": 0, "rows": {}}
     read = {"input": origin, "format": "a TU set", "columns": {}}
     return union_of(tables["graph"], tables["node"], edges, False, read=read, rows=len(source), dropped=dropped)

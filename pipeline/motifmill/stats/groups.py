@@ -24,7 +24,8 @@ def group_tests(values: sparse.csc_array, group: Array, permutations: int, seed:
     def between(chosen: Array, groupings: Array) -> Array:
         """[class, grouping] sums of squares."""
         own, centre = by_class[chosen], mean[chosen, None]
-        return sum(size * (own @ (groupings == each) / size - centre) ** 2 for each, size in enumerate(sizes))
+        terms = (size * (own @ (groupings == each) / size - centre) ** 2 for each, size in enumerate(sizes))
+        return np.asarray(sum(terms))
 
     going, observed = np.arange(classes), between(np.arange(classes), group[:, None])[:, 0]
     squares = (values**2).sum(0)

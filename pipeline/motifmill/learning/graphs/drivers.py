@@ -39,7 +39,7 @@ def drivers(found: Fingerprints, labels: Labels, probabilities: Array, random: n
 def forward_selection(features: sparse.csc_array, target: Array) -> tuple[list[int], list[float]]:
     """Least squares, among the features that rise with the target both alone and beside those already chosen."""
     rest, basis = target - target.mean(), [np.full(len(target), len(target) ** -0.5)]
-    total, chosen, gains = rest @ rest, [], []
+    total, chosen, gains = rest @ rest, list[int](), list[float]()
     allowed = (features.T @ rest > 0) & (np.diff(features.indptr) >= 3)
     left = (features**2).sum(0) - (features.T @ basis[0]) ** 2  # each feature's square, outside the basis
     while len(chosen) < _MOST and total > 1e-9 and allowed.any():

@@ -33,7 +33,14 @@ class GraphSet(NamedTuple):
             names = [f"degree {degree}" for degree in range(atoms.max(initial=0) + 1)]
         kinds = np.zeros_like(low) if network.arc_colours is None else network.arc_colours.max(1) - 1
         bonds = np.column_stack([low, high, kinds]).astype(np.int64)
-        return cls(collection.starts, atoms.astype(np.int64), names, bonds, info["edge_labels"] or [""], network.node_colours is None)
+        return cls(
+            collection.starts,
+            atoms.astype(np.int64),
+            names,
+            bonds,
+            info["edge_labels"] or [""],
+            network.node_colours is None,
+        )
 
     def composition(self) -> sparse.csr_array:
         """[network, kind of atom] counts."""
