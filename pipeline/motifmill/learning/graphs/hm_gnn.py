@@ -18,7 +18,7 @@ from motifmill.learning.models import Settings
 from motifmill.learning.neural.operators import Operator
 
 MOST_UNSAMPLED = 5000  # molecules in training
-_LAYERS, _DROPOUT, _SAMPLED_EDGES = 3, 0.5, 8
+_LAYERS, _DROPOUT, _SILENCED, _SAMPLED_EDGES = 3, 0.5, 0.5, 8
 
 
 def classifier(task: Task, settings: Settings) -> Classifier:
@@ -111,5 +111,7 @@ class MotifNetwork(nn.Module):
         features, sums, places = self.graph.around(rows, self.training)
         h = features @ self.inputs
         for layer in self.layers:
-            h = layer(sums, h)
-        return self.dropout(h[torch.as_tensor(places, device=h.device)])
+            h = layer(sums, self.dropout(h))
+        h = h[torch.as_tensor(places, device=h.device)]
+        # This network soon knows its molecules by heart. Silenced for some of them, it leaves that on atoms to learn.
+        return h * (torch.rand_like(h[:, :1]) >= _SILENCED) if self.training else h * (1 - _SILENCED)
