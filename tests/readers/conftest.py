@@ -7,6 +7,7 @@ import pytest
 from motifmill.errors import InputError
 from motifmill.options.reading import Reading
 from motifmill.readers import check_ids, open_source
+from motifmill.readers.ids import find_repair
 
 
 @pytest.fixture(scope="session")
@@ -17,11 +18,14 @@ def load():
         source = open_source(network, Reading.build(options))
         parts = [pickle.loads(pickle.dumps(piece))() for piece in source.pieces]
         frame = pl.concat((part.edges for part in parts), how="vertical_relaxed")
-        remarks = source.remarks + check_ids(pl.concat([frame["source"], frame["target"]]).unique())
+        rows, ids = frame.height, pl.concat([frame["source"], frame["target"]]).unique().cast(pl.String)
+        if source.written and (repair := find_repair(ids, Reading.build(options).missing)):
+            frame = frame.with_columns(map(repair.apply, frame[:, :2])).drop_nulls(["source", "target"])
+        remarks = source.remarks + check_ids(pl.concat([frame["source"], frame["target"]]).unique(), source.written)
         return SimpleNamespace(
             frame=frame,
             edges=" ".join(f"{u}>{v}" for u, v, *_ in frame.rows()),
-            dropped=sum(count for part in parts for count in part.dropped.values()),
+            dropped=rows - frame.height + sum(count for part in parts for count in part.dropped.values()),
             remarks=" ".join(remarks),
             pieces=len(parts),
             source=source,

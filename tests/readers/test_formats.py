@@ -134,7 +134,7 @@ def test_matrix_market(read, refusal):
     assert read(both, directed=False, **weighted).frame.rows() == [(1, 2, 5)]
     assert read(banner[1:] + "general\n2 2 1\n1 2 5").source.directed is True
     assert "truncated" in refusal(banner + "general\n3 3 2\n1 2 5\n")
-    assert "square" in refusal(banner + "general\n2 3 1\n1 2 5\n")
+    assert read(banner + "general\n2 3 1\n1 2 5\n").edges == "L1>R2"
 
 
 @pytest.mark.parametrize(

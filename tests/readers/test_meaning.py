@@ -44,7 +44,6 @@ def test_ids(read, rows, edges, dropped):
         ("1-Mar,TP53\nMYC,TP53", "MARCH1"),
         ("2-Sep,TP53\nSEPT2,TP53", "SEPT2"),
         ("1,2\n2,3\nTotal,2\n3,1", "footer"),
-        ("a,NA\nb,NA\nc,NA\na,b", "--missing NA"),
     ],
 )
 def test_damaged_ids_are_refused(refusal, rows, cause):

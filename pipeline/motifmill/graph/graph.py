@@ -1,7 +1,9 @@
 """A network that has been read: its nodes and edges, in memory or in a store. See docs/formats.md."""
 
+import ast
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -61,7 +63,8 @@ class Graph:
     def edges(self) -> pl.DataFrame:
         """`source`, `target`, and any `label`, `weight` and attributes, by the user's ids."""
         edges = pl.concat(self.shards())
-        return self.named(edges if self.directed else from_first_side(edges, self.sides), "source", "target")
+        edges = edges if self.directed else from_first_side(edges, self.sides)
+        return as_given(self.named(edges, "source", "target"), self.info, "source", "target")
 
     def shards(self) -> Iterator[pl.DataFrame]:
         return self.tables.frames("edges")
@@ -118,6 +121,17 @@ class Graph:
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"
         return f"<Graph: {kind}, {self.info['nodes']:,} nodes, {self.info['edges']:,} edges>"
+
+
+def as_given(frame: pl.DataFrame, info: dict[str, Any], *columns: str) -> pl.DataFrame:
+    """For Python: ids that came as tuples, which tables and stores hold as text, as tuples again."""
+    if info["read"].get("ids") != "tuples":
+        return frame
+    ids = {text: text for column in columns for text in frame[column].unique()}
+    for text in ids:
+        with suppress(ValueError, SyntaxError):  # a tuple of other things than Python's literals stays text
+            ids[text] = ast.literal_eval(text)
+    return frame.with_columns(pl.Series(name, [ids[text] for text in frame[name]], pl.Object) for name in columns)
 
 
 def colours_of(labels: pl.Series, palette: list[str]) -> Array:

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from motifmill.kernels.jit import Array, high_product, i64, kernel, prefetch, step, u64
+from motifmill.readers.ids import written_length
 
 _AHEAD = 16
 _MOST_SORTED = 1 << 14  # ids that are sorted sooner than the hash table's kernel is loaded
@@ -34,14 +35,7 @@ def _as_numbers(ids: pl.Series) -> pl.Series | None:
     numbers = ids.head(100).cast(pl.Int64, strict=False)
     if numbers.has_nulls() or (numbers := ids.cast(pl.Int64, strict=False)).has_nulls():
         return None
-    return numbers if _written_length(numbers.to_numpy()) == ids.str.len_bytes().cast(pl.Int64).sum() else None
-
-
-def _written_length(numbers: Array) -> int:
-    """Any other spelling of a number is longer than its usual one."""
-    sizes = np.abs(numbers)
-    powers = (10**digits for digits in range(1, len(str(sizes.max(initial=0)))))
-    return len(numbers) + int(np.count_nonzero(numbers < 0) + sum(np.count_nonzero(sizes >= each) for each in powers))
+    return numbers if written_length(numbers.to_numpy()) == ids.str.len_bytes().cast(pl.Int64).sum() else None
 
 
 @kernel

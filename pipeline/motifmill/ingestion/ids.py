@@ -1,6 +1,7 @@
 """From users' ids to node numbers. Ids meet in buckets by their hash, so no task sees all rows."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,8 +15,9 @@ from motifmill.ingestion.edges import NO_LABEL, ends_of, starts_pair
 from motifmill.ingestion.hashes import bucket, hash_text, text_buffers
 from motifmill.kernels.jit import Array
 from motifmill.notices import counted
-from motifmill.readers import check_ids
-from motifmill.readers.source import Piece
+from motifmill.readers.damage import check_hubs, check_ids
+from motifmill.readers.ids import Repair, find_repair
+from motifmill.readers.source import Piece, Rows
 from motifmill.storage.folder import Folder, as_parquet
 from motifmill.storage.spill import Spilled, cut, deal, gather, spill
 from motifmill.storage.tables import Chunk, store
@@ -48,7 +50,7 @@ class NodeTable(NamedTuple):
 def parse(work: Folder | None, buckets: int, piece: Piece) -> Parsed:
     edges, dropped = piece()
     source, target = edges["source"], edges["target"]
-    integers = source.dtype.is_integer() and target.dtype.is_integer()
+    integers = source.dtype == target.dtype != pl.UInt64 and source.dtype.is_integer()
     if source.dtype != target.dtype:
         source, target = source.cast(pl.String), target.cast(pl.String)
     ids, places = distinct(pl.concat([source, target]))
@@ -79,6 +81,18 @@ def number(work: Folder | None, pieces: Sequence[Spilled]) -> Numbered:
     return Numbered(handles[0], handles[1:])
 
 
+def repair_for(ids: Sequence[Spilled], missing: tuple[str, ...]) -> Repair | None:
+    return find_repair(gather(ids)["node"], missing)
+
+
+def repaired(repair: Repair, piece: Parsed) -> Rows:
+    """A piece that was parsed, with its ids mended."""
+    ids, edges = repair.apply(gather(piece.ids)["node"]), piece.edges.get()
+    edges = edges.with_columns(source=ids[edges["source"]], target=ids[edges["target"]])
+    whole = edges.drop_nulls(["source", "target"])
+    return Rows(whole, Counter(piece.dropped) + Counter({"lacked an endpoint": edges.height - whole.height}))
+
+
 def rank(
     work: Folder | None,
     folder: Folder | None,
@@ -88,10 +102,13 @@ def rank(
     declared: pl.DataFrame | None,
     labels: pl.DataFrame | None,
     integers: bool,
+    written: bool,
+    placeholders: bool,
 ) -> NodeTable:
     """Orders the nodes by falling degree, then by id, and writes the node table.
 
-    Where sides are `sought`, two columns that share no id give them.
+    Where sides are `sought`, two columns that share no id give them. Ids that were `written` as text may be
+    damaged, and some may be `placeholders`.
     """
     nodes = gather(ids)
     apart = sought and nodes.height > 0 and nodes["columns"].to_numpy().max() < _SOURCE | _TARGET
@@ -100,12 +117,14 @@ def rank(
         nodes = pl.concat([nodes, alone], how="diagonal")
     if nodes.height > MAX_NODES:
         raise InputError(f"The network has {nodes.height:,} nodes, and the limit is {MAX_NODES:,}.")
-    remarks = check_ids(nodes["node"])
+    remarks = [] if integers else check_ids(nodes["node"], written)
     degree = np.zeros(nodes.height, np.int64)
     for handle in arcs:
         keys = handle.get()["key"].to_numpy()
         for end in ends_of(keys[starts_pair(keys)]):
             np.add.at(degree, end, 1)
+    if placeholders:
+        check_hubs(nodes["node"], degree, nodes["columns"].to_numpy() != _SOURCE | _TARGET)
     nodes = nodes.with_columns(degree=degree).with_row_index("provisional")
     nodes = nodes.sort(-pl.col("degree") * 2**20 + pl.col("node").str.len_bytes(), "node").with_row_index("index")
     final = np.empty(nodes.height, np.uint32)

@@ -19,6 +19,7 @@ from motifmill.ingestion import edges, ids
 from motifmill.notices import counted
 from motifmill.options.reading import Reading
 from motifmill.readers import Rows, Source
+from motifmill.readers.damage import twins
 from motifmill.readers.source import Piece
 from motifmill.storage.folder import Folder, as_json, checksum
 from motifmill.storage.tables import StoredFile, Tables
@@ -54,11 +55,19 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
     folder, run, keeper = Site(None, run_here) if small else site()
     work, id_buckets = (None, 1) if folder is None else (folder / "work", _ID_BUCKETS)
 
-    parsed = run("Reading", (partial(ids.parse, work, id_buckets, piece) for piece in pieces))
+    def numbering(pieces: Iterable[Piece]) -> tuple[list[ids.Parsed], list[ids.Numbered]]:
+        parsed = run("Reading", (partial(ids.parse, work, id_buckets, piece) for piece in pieces))
+        lists = zip(*(piece.ids for piece in parsed))
+        return parsed, run("Numbering", [partial(ids.number, work, each) for each in lists])
+
+    parsed, numbered = numbering(pieces)
+    # What -1 or 7.0 means depends on all the other ids, so it is settled only now.
+    checks = [partial(ids.repair_for, [each.ids for each in numbered], reading.missing)]
+    if source.written and (repair := run("Checking", checks)[0]):
+        parsed, numbered = numbering(partial(ids.repaired, repair, piece) for piece in parsed)
     rows = sum(piece.edges.rows for piece in parsed)
     dropped = sum((Counter(piece.dropped) for piece in parsed), Counter[str]())
     _require_edges(rows, source, dropped, 0, 0)
-    numbered = run("Numbering", [partial(ids.number, work, each) for each in zip(*(piece.ids for piece in parsed))])
     offsets = [0, *itertools.accumulate(each.ids.rows for each in numbered)]
     shards = max(1, -(-rows // ROWS_PER_SHARD))
     by_piece = zip(parsed, zip(*(each.numbers for each in numbered)))
@@ -90,10 +99,10 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
         labels = declared
     integers = all(piece.integers for piece in parsed) and (declared is None or declared["node"].dtype.is_integer())
     handles = [each.ids for each in numbered], [each.arcs for each in merged]
-    (ranked,) = run(
-        "Ranking",
-        [partial(ids.rank, work, folder, not directed or bool(source.two_mode), *handles, declared, labels, integers)],
-    )
+    sought, doubts = not directed or bool(source.two_mode), (source.written, source.written and not reading.missing)
+    (ranked,) = run("Ranking", [partial(ids.rank, work, folder, sought, *handles, declared, labels, integers, *doubts)])
+    for kind, found in (("edge labels", palette), ("node labels", ranked.labels)):
+        remarks += twins(pl.Series(found), kind) if found else []
     textual = set().union(*(each.textual for each in merged))
     write = partial(edges.write_shard, folder, directed, ranked.rank, palette, textual)
     written = run("Writing", [partial(write, i, each.arcs) for i, each in enumerate(merged)])
@@ -137,9 +146,10 @@ def _pieces(source: Source) -> tuple[Iterable[Piece], bool]:
         rows += taken[-1].edges.height
     frames = [each.edges for each in taken] or [pl.DataFrame(schema={"source": pl.Int64, "target": pl.Int64})]
     dropped = sum((Counter(each.dropped) for each in taken), Counter[str]())
-    first = partial(
-        Rows, pl.concat([each for each in frames if each.height] or frames, how="diagonal_relaxed"), dropped
-    )
+    frames = [each for each in frames if each.height] or frames
+    if len({each["source"].dtype for each in frames}) > 1:
+        frames = [each.cast({"source": pl.String, "target": pl.String}) for each in frames]
+    first = partial(Rows, pl.concat(frames, how="diagonal_relaxed"), dropped)
     return ([first], True) if piece is None else (itertools.chain([first, piece], pieces), False)
 
 

@@ -25,14 +25,16 @@ class Reading(Options):
     edge_attribute: tuple[str | int, ...] = option(
         (), "For a store or a loaded graph: a column to keep with the edges. May be repeated.", "C"
     )
-    node_labels: Any = option(None, "A table of node and label, which colours the nodes.", "FILE", python=True)
+    node_labels: Any = option(
+        None, "A table of node and label, or a graph's attribute, which colours the nodes.", "FILE", python=True
+    )
     where: tuple[str, ...] = option(
         (), "Keep the rows that pass a test, such as neuropil=AL or 'score>=700'. May be repeated.", "TEST"
     )
     missing: tuple[str, ...] = option(
         (), "An id that stands for a missing endpoint, or '' if none does. May be repeated.", "TEXT"
     )
-    format: str | None = option(None, "The input's format, where it cannot be told: fanmod, matrix, sif...", "NAME")
+    format: str | None = option(None, "The input's format, where it cannot be told: fanmod, matrix, metis...", "NAME")
     separator: str | None = option(None, "What separates the columns: a character, tab or space.", "S")
     comments: bool | None = option(None, "Whether lines that begin with # or % are comments.", off="--no-comments")
     encoding: str | None = option(None, "The text's encoding, if not UTF-8, UTF-16 or Windows-1252.", "NAME")

@@ -1,15 +1,17 @@
-"""Decides which columns hold the endpoints, and refuses where that is in doubt."""
+"""Decides which columns hold the endpoints. Where nothing shows that, it shows the first rows and asks."""
 
 import re
+from typing import NoReturn
 
 import polars as pl
 
 from motifmill.errors import InputError
 from motifmill.options.reading import Reading
 from motifmill.readers import names as vocabulary
+from motifmill.readers.names import key, means
 from motifmill.readers.table import Table
 
-_MEND = "Name the endpoints with --source and --target."
+_MATRIX = "If it is a matrix, give --format matrix"
 
 
 def place_of(column: str | int, table: Table, option: str) -> int:
@@ -17,7 +19,7 @@ def place_of(column: str | int, table: Table, option: str) -> int:
     given, names = str(column).strip(), table.names or []
     if re.fullmatch(r"[0-9]+", given) and 1 <= int(given) <= table.sample.width:
         return int(given) - 1
-    for form in (str.strip, vocabulary.key):
+    for form in (str.strip, key):
         places = [place for place, name in enumerate(names) if form(name) == form(given) != ""]
         if len(places) == 1:
             return places[0]
@@ -27,10 +29,11 @@ def place_of(column: str | int, table: Table, option: str) -> int:
 
 
 def listed(table: Table) -> str:
-    if table.names is None:
-        return f"It has no header, so give a column's number, from 1 to {table.sample.width}."
-    shown = [f"{place} {name[:60]!r}" for place, name in enumerate(table.names[:40], 1)]
-    return f"Its columns are: {', '.join(shown)}{', ...' if len(table.names) > 40 else ''}."
+    names = [f"{place} {name[:60]!r}" for place, name in enumerate((table.names or [])[:40], 1)]
+    about = f"Its columns are: {', '.join(names + ['...'] * (table.sample.width > 40))}."
+    about = about if names else f"It has no header, so columns go by number, from 1 to {table.sample.width}."
+    rows = (" | ".join("" if cell is None else str(cell)[:24] for cell in row) for row in table.sample[:3, :8].rows())
+    return "\n    ".join([f"{about} It begins:", *rows])
 
 
 def text(table: Table, place: int) -> pl.Series:
@@ -40,14 +43,6 @@ def text(table: Table, place: int) -> pl.Series:
         return pl.Series(dtype=pl.String)
     column = column.cast(pl.String).str.strip_chars()
     return column.filter(column != "")
-
-
-def counts_rows(table: Table, place: int) -> bool:
-    """Whether a column runs 0, 1, 2... or 1, 2, 3..."""
-    numbers = text(table, place).cast(pl.Int64, strict=False)
-    if numbers.len() < 2 or numbers.null_count() or numbers[0] > 1:
-        return False
-    return bool((numbers.diff().drop_nulls() == 1).all())
 
 
 def filled(table: Table) -> list[int]:
@@ -61,162 +56,159 @@ def endpoints(table: Table, reading: Reading, taken: set[int]) -> tuple[int, int
     """The places of source and target. `taken` are the columns that options have given another meaning."""
     source = None if reading.source is None else place_of(reading.source, table, "--source")
     target = None if reading.target is None else place_of(reading.target, table, "--target")
-    if source is not None and target is not None:
-        pair = source, target
-    else:
+    if source is None or target is None:
         named = table.names is not None and not vocabulary.are_made_up(table.names)
-        pair = table.ends or (_by_names(table, taken) if named else _by_values(table, taken))
-        given = target if source is None else source
-        if given is not None:
-            if given not in pair:
-                raise InputError(f"Give both --source and --target for {table.origin}. {listed(table)}")
-            other = sum(pair) - given
-            pair = (other, given) if source is None else (given, other)
-    _check_punctuation(table, *pair)
-    if pair[0] == pair[1]:
+        pair = table.ends or (_by_names if named else _by_values)(table, taken)
+        if not {source, target} <= {None, *pair}:
+            raise InputError(f"Give both --source and --target for {table.origin}. {listed(table)}")
+        source, target = pair[::-1] if source == pair[1] or target == pair[0] else pair
+    if source == target:
         raise InputError(f"--source and --target are the same column of {table.origin}. {listed(table)}")
-    return pair
+    if not table.typed:
+        _check_ids(table, source, target)
+    return source, target
 
 
-def _check_punctuation(table: Table, source: int, target: int) -> None:
-    """Rows such as `(1, 2)` or `a -> b;` would make two nodes of each."""
+def _ask(table: Table, doubt: str) -> NoReturn:
+    raise InputError(
+        f"{table.origin} {doubt}. If two columns are endpoints, give --source and --target. {listed(table)}"
+    )
+
+
+def _check_ids(table: Table, source: int, target: int) -> None:
     ends = text(table, source), text(table, target)
-    bare = [end.str.strip_chars("()[]{};,") for end in ends]
-    if not _shared(*ends) and _shared(*bare):
-        raise InputError(
-            f"{table.origin} has brackets or punctuation on its ids, as in {ends[0][0]!r} and {ends[1][0]!r}. "
-            "Remove them, so that a node is written alike at both ends."
-        )
+    for place, end in zip((source, target), ends):
+        if end.is_empty():
+            raise InputError(f"Column {table.shown(place)!r} of {table.origin} has no ids. {listed(table)}")
+    # Rows such as `a -> b;` would make two nodes of each.
+    bare = (end.str.strip_chars("()[]{};,") for end in ends)
+    if ends[0].str.contains(r"^[(\[][^)\]]*$").all() or (not _overlap(*ends) and _overlap(*bare)):
+        raise InputError(f"{table.origin} has brackets or punctuation on its ids. Remove them. {listed(table)}")
 
 
 def _by_names(table: Table, taken: set[int]) -> tuple[int, int]:
     names = table.names or []
     pairs = vocabulary.endpoint_pairs(names)
-    free = [place for place in filled(table) if place not in taken]
-    if len(pairs) == 1 and not _cites_a_source(table, pairs[0], free):
+    if len(pairs) == 1 and len(names) == 2:
         return pairs[0]
-    if len(free) > 2 and vocabulary.key(names[free[0]]) in ("id", "edgeid", "edge") and counts_rows(table, free[0]):
+    free = [place for place in filled(table) if place not in taken]
+    if len(pairs) == 1 and not _cites_a_source(table, *pairs[0], free):
+        return pairs[0]
+    if len(free) > 2 and key(names[free[0]]) in ("id", "edgeid", "edge") and _counts_rows(text(table, free[0])):
         free = free[1:]
-    # Two columns such as `type_pre` and `type_post` are nodes here, whatever they would be elsewhere.
-    alike = len(free) == 2 and all(vocabulary.means(names[place], "attribute") for place in free)
-    if not (alike and _shared(text(table, free[0]), text(table, free[1]))):
+    # Two columns that share their ids are nodes, whatever `type_pre` and `type_post` would be elsewhere.
+    alike = len(free) == 2 and all(means(names[place], "attribute") for place in free)
+    if not (alike and _overlap(*(text(table, place) for place in free))):
         free = [place for place in free if not _is_attribute(table, place)]
     if pairs or len(free) > 2:
-        raise InputError(f"The header of {table.origin} leaves the endpoints in doubt. {_MEND} {listed(table)}")
-    if len(free) < 2 or _lists_nodes(table, *free):
-        raise InputError(f"{table.origin} does not look like an edge list. If it is one: {_MEND} {listed(table)}")
-    first, second = free
-    forwards = vocabulary.means(names[first], "start") or vocabulary.means(names[second], "end")
-    backwards = vocabulary.means(names[first], "end") or vocabulary.means(names[second], "start")
+        wide = len(free) > 2 and all(_numeric(text(table, place)) for place in free[1:20])
+        _ask(table, "has a header that leaves the endpoints in doubt" + f". {_MATRIX}" * wide)
+    if len(free) < 2:
+        _ask(table, "does not look like an edge list")
+    (first, second), (keys, values) = (names[place] for place in free), (text(table, place) for place in free)
+    if not _overlap(keys, values):
+        sided = [means(name, "start", "end") for name in (first, second)]
+        if any(sided) and not all(means(name, "start", "end", "node") for name in (first, second)):
+            _ask(table, "names only one endpoint")
+        keyed = key(first) in ("id", "node", "nodeid", "name", "vertex", "rootid", "bodyid")
+        if keys.is_unique().all() and not any(sided) and (keyed or keys.len() >= 8):
+            _ask(table, "does not look like an edge list, but like a table of nodes")
+    forwards, backwards = means(first, "start") or means(second, "end"), means(first, "end") or means(second, "start")
     # In a food web, unlike a pull-down, `prey` may be either end.
-    if backwards and not forwards and "prey" not in vocabulary.words(names[first]):
-        return second, first
-    return first, second
+    return (free[1], free[0]) if backwards and not forwards and "prey" not in key(first) else (free[0], free[1])
 
 
-def _cites_a_source(table: Table, pair: tuple[int, int], free: list[int]) -> bool:
+def _cites_a_source(table: Table, source: int, target: int, free: list[int]) -> bool:
     """In `TF, Target, Source` the source is a database: it has a few values, and none of them is a node."""
-    source, target = pair
-    names = table.names or []
-    if vocabulary.key(names[source]) not in ("source", "sources"):
+    names, values, targets = table.names or [], text(table, source), text(table, target)
+    if key(names[source]) not in ("source", "sources") or _overlap(values, targets):
         return False
-    values, targets = text(table, source), text(table, target)
-    if _shared(values, targets):
-        return False
-    rivals = {place: text(table, place) for place in free if place not in pair and not _is_attribute(table, place)}
-    if any(vocabulary.means(names[place], "start") and _shared(rival, targets) for place, rival in rivals.items()):
-        return True
-    return source > target and any(
-        not _numeric(rival) and rival.n_unique() >= values.n_unique() for rival in rivals.values()
+    rivals = {at: text(table, at) for at in free if at not in (source, target) and not _is_attribute(table, at)}
+    return any(
+        (means(names[at], "start") and _overlap(rival, targets))
+        or (source > target and not _numeric(rival) and rival.n_unique() >= values.n_unique())
+        for at, rival in rivals.items()
     )
+
+
+def _by_values(table: Table, taken: set[int]) -> tuple[int, int]:
+    """Without a header the endpoints come first, if no other two columns look more like them."""
+    if table.typed and table.sample.width == 2 and not taken:
+        return 0, 1
+    free = [place for place in filled(table) if place not in taken]
+    if len(free) < 2:
+        raise InputError(
+            f"{table.origin} is no edge list: each row needs a source and a target. If it has both, remove any "
+            f"brackets around them, or give what separates them with --separator. {listed(table)}"
+        )
+    first, second, *others = columns = [text(table, place) for place in free[:8]]
+    rows, linked, numeric = table.sample.height, _overlap(first, second), all(map(_numeric, columns))
+    if others and second.str.contains(r"^(-+>|=+>|→)$").all():
+        return free[0], free[2]
+    if others and _counts_rows(first) and not _numeric(second) and _overlap(second, others[0]):
+        return free[1], free[2]
+    if numeric and len(free) > 3 and rows == 2:
+        raise InputError(f"{table.origin} has 2 rows of {len(free)} numbers. Transpose it, for one edge in each row.")
+    sparse = rows > 4 and all(5 * (end.cast(pl.Float64, strict=False) == 0).sum() >= rows for end in (first, second))
+    if others and all(map(_numeric, columns[1:])) and ((sparse and numeric) or len(free) > max(rows, 5)):
+        _ask(table, f"may be no plain edge list. {_MATRIX}")
+    # A layer, a time or a row's number may come first, and a relation may stand between the endpoints.
+    for other, end in ((other, end) for other in others[:2] for end in (first, second)):
+        rival, beside = _overlap(end, other), second if end is first else first
+        indexed = _counts_rows(beside) and not first[1:].equals(second[:-1])
+        better = rival > 0.4 and rows > 3 and (rival > 2 * linked or indexed)
+        if (
+            (better and (end is second or beside.n_unique() < end.n_unique()))
+            if _numeric(other)
+            else rival > linked == 0
+        ):
+            _ask(table, "may be no plain edge list: other columns share more ids than its first two")
+    if free[1] > free[0] + 1 and (others or not (_numeric(first) or linked)):
+        _ask(table, f"may be no plain edge list: its column {free[0] + 2} is empty")
+    if not linked and (_measures(first) or _measures(second)):
+        _ask(table, "may be no plain edge list: its first two columns look like measurements, not ids")
+    # Numbers that each have a name: a table of nodes, or a section of them above the edges.
+    named = int(second.str.contains(r"^[-+.0-9eE]+$|^(?i:na|nan|null|none|\W*)$").not_().cum_min().sum())
+    if not table.typed and named > 2 and _numeric(first[:named]) and first[:named].is_unique().all():
+        _ask(table, f"may be no plain edge list: its first {named:,} lines look like a list of nodes")
+    return free[0], free[1]
 
 
 def two_kinds(table: Table, source: int, target: int) -> list[str]:
     """A remark on tables such as `user_id, movie_id`, whose two columns may each count from 1."""
-    if not table.names or vocabulary.endpoint_pairs(table.names):
+    first, second = str(table.shown(source)), str(table.shown(target))
+    if any(vocabulary.words(name)[1:] != ("id",) for name in (first, second)):
         return []
-    first, second = table.names[source], table.names[target]
-    keyed = all(vocabulary.words(name)[1:] == ("id",) for name in (first, second))
-    sources, targets = text(table, source), text(table, target)
-    both = sources.filter(sources.is_in(targets.implode()))
-    if not (keyed and both.len() and _numeric(both)):
+    both = text(table, source).filter(text(table, source).is_in(text(table, target).implode()))
+    if vocabulary.endpoint_pairs([first, second]) or not _numeric(both):
         return []
-    return [
-        f"{first} {both[0]} and {second} {both[0]} are one node here. "
-        "If the two columns number different kinds of thing, give each kind's ids a prefix."
-    ]
+    mend = "If the two columns number different kinds of thing, give each kind's ids a prefix."
+    return [f"{first} {both[0]} and {second} {both[0]} are one node here. {mend}"]
 
 
 def _is_attribute(table: Table, place: int) -> bool:
     name = (table.names or [])[place]
-    return vocabulary.means(name, "attribute") or vocabulary.key(name) in ("n", "w") or _measures(text(table, place))
+    return means(name, "attribute") or key(name) in ("n", "w") or _measures(text(table, place))
 
 
 def _measures(values: pl.Series) -> bool:
     """Whether a column holds fractions, and too few repeats for them to be names such as 1.10."""
     numbers = values.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    return (
-        not numbers.null_count()
-        and 2 * int((numbers % 1 != 0).sum()) > values.len()
-        and values.n_unique() > 0.9 * values.len()
-    )
+    fractions = not numbers.has_nulls() and 2 * int((numbers % 1 != 0).sum()) > values.len()
+    return fractions and values.n_unique() > 0.9 * values.len()
 
 
-def _lists_nodes(table: Table, first: int, second: int) -> bool:
-    """A key such as `id`, beside values that are never keys, makes a table of nodes."""
-    keys, values = text(table, first), text(table, second)
-    named = vocabulary.key((table.names or [])[first]) in ("id", "node", "nodeid", "name", "vertex", "rootid", "bodyid")
-    return named and keys.n_unique() == keys.len() and not _shared(keys, values)
-
-
-def _by_values(table: Table, taken: set[int]) -> tuple[int, int]:
-    """Without a header the endpoints come first, unless the values speak against that."""
-    free = [place for place in filled(table) if place not in taken]
-    if len(free) < 2:
-        raise InputError(
-            f"{table.origin} is no edge list: each row needs a source and a target. "
-            "If it has both, give what separates them with --separator."
-        )
-    first, second, *others = (text(table, place) for place in free)
-    if others and second.str.contains(r"^(-+>|=+>|→)$").all():
-        return free[0], free[2]
-    doubt = None
-    if others and counts_rows(table, free[0]):
-        if not _numeric(second) and not _numeric(others[0]) and _shared(second, others[0]):
-            return free[1], free[2]
-        if _is_path(first, second) or others[0].n_unique() == 1:
-            return free[0], free[1]
-        if not _numeric(second) or (first.len() > 3 and _shared(second, others[0]) >= 0.5):
-            doubt = "its first column may only number the rows"
-    elif not _shared(first, second):
-        if _measures(first) or _measures(second):
-            doubt = "its first two columns look like measurements, not ids"
-        elif any(not _numeric(other) and (_shared(first, other) or _shared(second, other)) for other in others):
-            doubt = "its first two columns share no id, but others do"
-    if free[1] > free[0] + 1 and (others or not (_numeric(first) or _shared(first, second))):
-        doubt = f"its column {free[0] + 2} is empty"
-    # Contact data begin each row with a time.
-    if others and first.len() > 3 and _shared(second, first) < 0.1 and _overlap(second, others[0]) > 0.5:
-        doubt = "its second and third columns share their ids, and the first does not"
-    if len(others) > 3 and first.len() > 4 and pl.concat([first, second]).n_unique() <= 2:
-        doubt = "it looks like a matrix, but is not square"
-    if doubt:
-        raise InputError(f"{table.origin} may be no plain edge list: {doubt}. {_MEND} {listed(table)}")
-    return free[0], free[1]
+def _counts_rows(values: pl.Series) -> bool:
+    """Whether a column runs 0, 1, 2... or 1, 2, 3..."""
+    numbers = values.cast(pl.Int64, strict=False)
+    return len(numbers) > 1 and not numbers.has_nulls() and numbers[0] <= 1 and (numbers.diff()[1:] == 1).all()
 
 
 def _numeric(values: pl.Series) -> bool:
-    return 2 * values.cast(pl.Float64, strict=False).null_count() < values.len()
-
-
-def _is_path(first: pl.Series, second: pl.Series) -> bool:
-    return first.len() == second.len() and bool((first[1:] == second[:-1]).all())
+    return 2 * values.head(1000).cast(pl.Float64, strict=False).null_count() < min(values.len(), 1000)
 
 
 def _overlap(first: pl.Series, second: pl.Series) -> float:
-    return min(_shared(first, second), _shared(second, first))
-
-
-def _shared(known: pl.Series, values: pl.Series) -> float:
-    """The share of `values` that are among the `known`."""
-    return int(values.is_in(known.implode()).sum()) / max(values.len(), 1)
+    """The share of two columns' values that occur in both."""
+    either = pl.concat([first.unique(), second.unique()])
+    return either.len() / max(either.n_unique(), 1) - 1 if either.len() else 0

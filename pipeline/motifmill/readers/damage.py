@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from motifmill.errors import InputError
+from motifmill.readers.ids import DOUBTFUL
 
 _MEND = "Export the table again with its ids as text."
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
@@ -15,16 +16,33 @@ _DATE = (
 _GENES = {"Mar": "MARCH|MARCHF|MARC|MTARC", "Sep": "SEPT|SEPTIN|SEP", "Oct": "OCT", "Dec": "DEC|DELEC"}
 
 
-def check_ids(ids: pl.Series) -> list[str]:
-    """Refuses damage that merges or splits nodes, and returns remarks on what only might. The ids are distinct."""
+def check_ids(ids: pl.Series, written: bool = True) -> list[str]:
+    """Refuses damage that merges or splits nodes, and returns remarks on what only might. The ids are distinct.
+
+    Ids that were not `written` as text are taken as they are.
+    """
     numbers = ids.cast(pl.Int128, strict=False)
-    _check_rounding(numbers.drop_nulls())
+    if written:
+        _check_rounding(numbers.drop_nulls())
     if not numbers.null_count():
         return _padded(ids, numbers)
     names = ids.filter(numbers.is_null())
+    if not written:
+        return twins(names, "ids")
     _check_floats(ids, names)
     _check_encodings(names)
-    return _strays(ids, names) + _dates(ids, names) + _twins(names)
+    return _strays(ids, names) + _dates(ids, names) + twins(names, "ids")
+
+
+def check_hubs(ids: pl.Series, degrees: np.ndarray, one_end: np.ndarray) -> None:
+    """NA is a name, unless it behaves as a placeholder: often and at one end only, or as the dominant hub."""
+    doubtful = ids.is_in(DOUBTFUL).to_numpy()
+    for at in np.flatnonzero(doubtful).tolist():
+        if degrees[at] >= (3 if one_end[at] else max(10, 1.5 * degrees[~doubtful].max(initial=0))):
+            raise InputError(
+                f"{ids[at]!r} is an endpoint of {degrees[at]:,} edges. If it marks a missing value, "
+                f"give --missing {ids[at]}. If it is a node, give --missing ''."
+            )
 
 
 def _check_rounding(numbers: pl.Series) -> None:
@@ -130,13 +148,13 @@ def _month_and_number(date: str) -> tuple[str, int]:
     return (second.title(), int(first)) if first.isdigit() else (first.title(), int(second))
 
 
-def _twins(names: pl.Series) -> list[str]:
+def twins(names: pl.Series, kind: str) -> list[str]:
     folded = names.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
     repeated = folded.is_duplicated()
     if not repeated.any():
         return []
     first, second, *_ = names.filter(folded == folded.filter(repeated).min()).sort()
     return [
-        f"{repeated.sum()} ids, such as {first!r} and {second!r}, differ only in letter case or form. "
-        "They are different nodes here; if they are one, spell it in one way."
+        f"{repeated.sum()} {kind}, such as {first!r} and {second!r}, differ only in letter case or form. "
+        "They are kept apart here; if they are one, spell it in one way."
     ]

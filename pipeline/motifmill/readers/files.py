@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import stat
+import string
 import sys
 import tarfile
 import zipfile
@@ -15,6 +16,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import IO, Any
+from urllib.parse import quote
 
 from motifmill.errors import InputError
 from motifmill.readers import listing
@@ -22,7 +24,7 @@ from motifmill.redaction import without_secrets
 from motifmill.storage.folder import scratch
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")
-_ARCHIVES = {"zip": r"\.zip$", "tar": r"\.(tar(\.(gz|bz2|xz))?|tgz)$"}
+_ARCHIVE = re.compile(r"(?i)\.(zip|tar(\.\w+)?|t[gx]z|tbz2?)$")
 _DAMAGE = (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
@@ -53,10 +55,10 @@ class File:
     @contextmanager
     def text(self, encoding: str | None) -> Iterator[io.TextIOWrapper]:
         """The text, with every line ending as a line feed."""
-        import chardet
+        # chardet takes longer to load than most files do to read.
+        if encoding is None and (not (head := self.read(1 << 22)).isascii() or b"\0" in head):
+            import chardet
 
-        if encoding is None:
-            head = self.read(1 << 22)
             encoding = chardet.detect(head, max_bytes=len(head) + 1, include_encodings=_ENCODINGS)["encoding"]
         with self.open() as stream:
             text = io.TextIOWrapper(stream, "utf-8" if encoding in (None, "ascii") else encoding)
@@ -79,11 +81,11 @@ def list_files(location: str | os.PathLike[str], pipes: bool = False) -> list[Fi
         raise InputError("The input's path is empty.")
     with _explained(shown):
         if url.startswith(("http://", "https://")):
-            return _unpacked(_downloaded(url, shown))
+            return _unpacked(_downloaded(url, shown), unnamed=True)
         if pipes and url == "-":
             if sys.stdin is None or sys.stdin.isatty():
                 raise InputError("The input - stands for standard input, but nothing is piped in.")
-            return [_copied(sys.stdin.buffer, "standard input")]
+            return _unpacked(_copied(sys.stdin.buffer, "standard input"), unnamed=True)
         if pipes and os.path.exists(url) and stat.S_ISFIFO(os.stat(url).st_mode):
             with open(url, "rb") as pipe:
                 return [_copied(pipe, shown)]
@@ -95,7 +97,7 @@ def list_files(location: str | os.PathLike[str], pipes: bool = False) -> list[Fi
             raise InputError(f"{shown} cannot be reached: {without_secrets(str(error))}") from None
         # A name such as g[1].txt is a file before it is a pattern.
         if found and system.isfile(path):
-            return _unpacked(File(system, path, shown))
+            return _unpacked(File(system, path, shown), unnamed=True)
         if "://" not in url and os.path.exists(path) and not os.path.isdir(path):
             raise InputError(f"{shown} is a pipe or a device, which cannot be read twice. Save it to a file first.")
         if found and system.isdir(path):
@@ -123,27 +125,36 @@ def _downloaded(url: str, shown: str) -> File:
     import fsspec
 
     # By default aiohttp ignores the user's proxy, and gives any download 5 minutes.
-    settings = {"trust_env": True, "timeout": aiohttp.ClientTimeout(sock_connect=60, sock_read=300)}
+    timeout = aiohttp.ClientTimeout(sock_connect=60, sock_read=300)
+    # A signature covers the URL's very bytes, so only what no URL may hold is escaped.
+    settings = {"trust_env": True, "timeout": timeout, "requote_redirect_url": False}
+    url = quote(url, safe=string.punctuation)
     folder, keeper = scratch()
     try:
-        fsspec.filesystem("http", client_kwargs=settings).get_file(url, folder.path("copy"))
+        fsspec.filesystem("http", client_kwargs=settings, encoded=True).get_file(url, folder.path("copy"))
     except (aiohttp.ClientError, TimeoutError, ValueError) as error:
         raise InputError(f"{shown} cannot be downloaded: {without_secrets(str(error) or 'it timed out')}") from None
     return File(folder.fs, folder.path("copy"), shown, keeper)
 
 
-def _unpacked(file: File) -> list[File]:
+def _unpacked(file: File, unnamed: bool = False) -> list[File]:
+    """An archive's members, or else the file. An `unnamed` one may be an archive whatever it is called."""
     import fsspec
 
-    for protocol, pattern in _ARCHIVES.items():
-        if re.search(pattern, file.shown, re.IGNORECASE):
-            archive = fsspec.filesystem(protocol, fo=file.system.open(file.path, "rb"), skip_instance_cache=True)
-            if members := listing.contents(archive, ""):
-                return [
-                    replace(file, system=archive, path=member, shown=f"{file.shown}/{member}") for member in members
-                ]
-            raise InputError(f"The archive {file.shown} holds no data files.")
-    return [file]
+    head = file.read(262) if unnamed or _ARCHIVE.search(file.shown) else b""
+    if head[257:] == b"ustar" or (head and ".tar" in file.shown[-8:] and b"\0" in head):
+        with file.open() as stream:  # decompressed once, and not for each member
+            file = _copied(stream, file.shown)
+    elif not head.startswith(b"PK\3\4") or file.suffix in (".xlsx", ".ods", ".npz"):
+        return [file]
+    protocol = "zip" if head.startswith(b"PK\3\4") else "tar"
+    archive = fsspec.filesystem(protocol, fo=file.system.open(file.path, "rb"), skip_instance_cache=True)
+    members = listing.contents(archive, "")
+    if protocol == "zip" and {"[Content_Types].xml", "mimetype", "format.npy"} & set(members):
+        return [file]
+    if not members:
+        raise InputError(f"The archive {file.shown} holds no data files.")
+    return [replace(file, system=archive, path=member, shown=f"{file.shown}/{member}") for member in members]
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -20,7 +21,7 @@ def from_batches(origin: str, format: str, batches: Batches) -> Table:
         wanted = [names[place] for place in places]
         return numbered((frame[:, wanted] for frame in _joined(batches(wanted, PART_ROWS), PART_ROWS // 2)), places)
 
-    return Table(origin, format, _given_names(names), by_place(sample.head(SAMPLE_ROWS)), parts)
+    return Table(origin, format, _given_names(names), by_place(sample.head(SAMPLE_ROWS)), parts, typed=True)
 
 
 def _joined(batches: Iterable[Any], rows: int) -> Iterator[pl.DataFrame]:
@@ -42,9 +43,9 @@ def _given_names(names: list[str]) -> list[str] | None:
     return None if all(re.fullmatch(r"(column_)?[0-9]+", name) for name in names) else names
 
 
-def from_polars(frame: pl.DataFrame | pl.LazyFrame, origin: str) -> Table:
+def from_polars(frame: pl.DataFrame | pl.LazyFrame, origin: str, format: str = "polars table") -> Table:
     if isinstance(frame, pl.DataFrame):
-        return in_memory(origin, "polars table", _given_names(frame.columns), by_place(frame))
+        return in_memory(origin, format, _given_names(frame.columns), by_place(frame), typed=True)
 
     def batches(names: Sequence[str] | None, rows: int) -> Iterable[pl.DataFrame]:
         if names is None:
@@ -57,17 +58,14 @@ def from_polars(frame: pl.DataFrame | pl.LazyFrame, origin: str) -> Table:
 def from_arrow(table: Any, origin: str) -> Table:
     if hasattr(table, "to_batches") and hasattr(table, "scanner"):  # a dataset, which need not fit in memory
         return from_batches(origin, "Arrow", lambda names, rows: table.to_batches(columns=names, batch_size=rows))
-    frame = pl.DataFrame(table)
-    return in_memory(origin, "Arrow table", _given_names(frame.columns), by_place(frame))
+    return from_polars(pl.DataFrame(table), origin, "Arrow table")
 
 
-def from_pandas(frame: Any, origin: str) -> Table:
-    square = frame.shape[0] == frame.shape[1] > 2 and set(frame.index) == set(frame.columns)
-    if square and list(frame.columns) != list(range(len(frame))):
-        cells = _converted(frame.reset_index(allow_duplicates=True))
-        return in_memory(origin, "pandas table", ["", *map(str, frame.columns)], by_place(cells))
-    cells = _converted(_with_index(frame))
-    return in_memory(origin, "pandas table", _given_names(cells.columns), by_place(cells))
+def from_pandas(frame: Any, origin: str, indexed: bool) -> Table:
+    """An `indexed` table is a matrix, whose index names its rows."""
+    cells = _converted(frame.reset_index(allow_duplicates=True) if indexed else _with_index(frame))
+    table = from_polars(cells, origin, "pandas table")
+    return replace(table, names=["", *map(str, frame.columns)]) if indexed else table
 
 
 def from_dask(frame: Any, origin: str) -> Table:
@@ -97,21 +95,32 @@ def _converted(frame: Any) -> pl.DataFrame:
         values = frame.iloc[:, place]
         try:
             column = pl.Series(pa.array(values, from_pandas=True))
-        except (pa.ArrowException, OverflowError, TypeError):
-            # Python objects of several types, or integers past 64 bits.
-            column = pl.Series(
-                pa.array(values.map(str, na_action="ignore").astype(object), pa.string(), from_pandas=True)
-            )
+        except (pa.ArrowException, OverflowError, TypeError):  # objects of several types, or integers past 64 bits
+            column = None
+        if column is None or column.dtype.is_nested():
+            column = from_values(values.astype(object).where(values.notna(), None).tolist())
         columns[name if name not in columns else f"{name}.{place}"] = column
     return pl.DataFrame(columns)
 
 
 def from_values(values: Sequence[Any]) -> pl.Series:
     """Python objects as integers if all are, else as floats if all are numbers, else as text."""
-    values = [value.item() if hasattr(value, "item") and getattr(value, "ndim", 1) == 0 else value for value in values]
-    values = [None if isinstance(value, float) and value != value else value for value in values]
+    values = [value if type(value) in (int, str) else _plain(value) for value in values]
     kinds = set(map(type, values)) - {type(None)}
     small = all(abs(value) < 2 ** (63 if kinds == {int} else 53) for value in values if type(value) is int)
     if small and kinds and kinds <= {int, float}:
         return pl.Series(values, dtype=pl.Int64 if kinds == {int} else pl.Float64, strict=False)
     return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_plain, value))
+    value = value.item() if hasattr(value, "item") and getattr(value, "ndim", 1) == 0 else value
+    return None if isinstance(value, float) and value != value else value
+
+
+def about_ids(nodes: Iterable[Any]) -> dict[str, str]:
+    """Tuples are stored as the text that Python writes for them. `as_given` needs to know that."""
+    kinds = set(map(type, nodes))
+    return {"ids": "tuples"} if any(issubclass(kind, tuple) for kind in kinds) and str not in kinds else {}

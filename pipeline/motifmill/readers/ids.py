@@ -3,43 +3,47 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from motifmill.errors import InputError
 
 # No node is called this.
-_PLACEHOLDERS = (
+PLACEHOLDERS = (
     *("-", "--", "---", "–", "—", "?", ".", "\\N", "N/A", "n/a", "<NA>", "(blank)", "(null)"),
     *("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"),
 )
 # Placeholders among numbers, but among names NA is a gene and None a town.
 DOUBTFUL = ("NA", "na", "NaN", "nan", "NAN", "NULL", "null", "Null", "None", "none", "NONE", "unknown", "Unknown")
 
-_INTEGER = r"^-?(0|[1-9][0-9]*)$"
 _FLOATED = r"^-?(0|[1-9][0-9]*)[.,]0+$|^-?[0-9]([.,][0-9]+)?[eE]\+[0-9]{1,2}$"
 _PADDING = " \t\n\r\x00\u00a0\u200b\u202f\u3000\ufeff"
 
 
-class IdRules(NamedTuple):
-    numeric: bool  # the ids are whole numbers, so 7.0 is 7
+class Repair(NamedTuple):
+    """For ids that are whole numbers: 7.0 is 7, and some stand for a missing endpoint."""
+
     missing: tuple[str, ...]
 
+    def apply(self, ids: pl.Series) -> pl.Series:
+        return _without(_restored(ids), self.missing)
 
-def id_rules(sample: pl.Series, missing: tuple[str, ...]) -> IdRules:
-    """Learns from some ids what kind they are. `missing`, if given, is the whole list of placeholders."""
-    ids = tidy(sample.cast(pl.String)).drop_nulls().unique()
-    ids = ids.filter(~ids.is_in(missing or _PLACEHOLDERS + DOUBTFUL))
-    whole = ids.str.contains(f"{_INTEGER}|{_FLOATED}")
-    numeric = bool(whole.all())
-    if missing:
-        return IdRules(numeric, missing)
-    if not numeric or ids.len() < 3:
-        return IdRules(numeric, _PLACEHOLDERS)
-    numbers = ids.cast(pl.Float64, strict=False)
-    # -1 is the parent of a root, and 0 a synapse that touches no segment.
-    negative = ("-1",) if not ((numbers < 0) & (numbers != -1)).any() else ()
-    zero = ("0",) if not ((numbers > 0) & (numbers < 1e15)).any() else ()
-    return IdRules(numeric, _PLACEHOLDERS + DOUBTFUL + negative + zero)
+
+def find_repair(ids: pl.Series, missing: tuple[str, ...]) -> Repair | None:
+    """What the distinct ids of a text need, which only all of them together can tell. `missing` is the user's."""
+    numbers = ids.cast(pl.Int64, strict=False)
+    odd = ids.filter(numbers.is_null())
+    words = () if missing else tuple(odd.filter(odd.is_in(DOUBTFUL)))
+    odd = odd.filter(~odd.is_in(words))
+    if not odd.str.contains(rf"^-?[0-9]+$|{_FLOATED}").all() or ids.str.contains(r"^(-?0[0-9]|\+)").any():
+        return None
+    values = pl.concat([numbers.cast(pl.Float64), odd.cast(pl.Float64, strict=False)]).drop_nulls()
+    if not missing and values.n_unique() > 2:
+        # -1 is the parent of a root, and 0 a synapse that touches no segment.
+        negative, short = values.filter(values < 0), values.filter((values >= 0) & (values < 1e15))
+        missing = words + ("-1",) * (negative.min() == negative.max() == -1) + ("0",) * (short.max() == 0)
+        return Repair(missing) if missing or odd.len() else None
+    return Repair(missing) if odd.len() else None
 
 
 def tidy(text: pl.Series) -> pl.Series:
@@ -49,24 +53,20 @@ def tidy(text: pl.Series) -> pl.Series:
     return text.str.strip_chars(_PADDING).str.normalize("NFC").replace("", None)
 
 
-def as_ids(column: pl.Series, rules: IdRules, origin: str) -> pl.Series:
-    """Integers or text, and null for a missing endpoint."""
-    column = exact(column, origin)
-    if column.dtype == pl.String:
-        if rules.numeric and _plain(column, rules):
-            return column
-        column = tidy(column)
-        if rules.numeric:
-            column = _restored(column)
-        absent = column.is_in(rules.missing)
+def as_ids(column: pl.Series, typed: bool, missing: tuple[str, ...], origin: str) -> pl.Series:
+    """Integers or text, and null for a missing endpoint. `missing` replaces the usual placeholders."""
+    if typed:
+        return _without(exact(column, origin), tuple(filter(None, missing)))
+    return _without(tidy(column), missing or PLACEHOLDERS) if column.dtype == pl.String else _without(column, missing)
+
+
+def _without(ids: pl.Series, missing: tuple[str, ...]) -> pl.Series:
+    if ids.dtype == pl.String:
+        absent = ids.is_in(missing) if missing else None
     else:
-        absent = column.is_in([int(each) for each in rules.missing if re.fullmatch(r"-?[0-9]{1,18}", each)])
-    return column.set(absent.fill_null(False), None) if absent.any() else column
-
-
-def _plain(column: pl.Series, rules: IdRules) -> bool:
-    """One pass that spares a column of digits every other."""
-    return not any(map(str.isdigit, rules.missing)) and not column.cast(pl.UInt64, strict=False).null_count()
+        numbers = pl.Series([each for each in missing if re.fullmatch("-?[0-9]+", each)], dtype=pl.String)
+        absent = ids.is_in(numbers.cast(ids.dtype, strict=False).implode()) if missing else None
+    return ids.set(absent.fill_null(False), None) if absent is not None and absent.any() else ids
 
 
 def _restored(column: pl.Series) -> pl.Series:
@@ -107,3 +107,10 @@ def exact(column: pl.Series, origin: str) -> pl.Series:
         return column.cast(pl.String)
     except pl.exceptions.PolarsError:
         return column.bin.encode("hex")  # binary ids, such as UUIDs
+
+
+def written_length(numbers: np.ndarray) -> int:
+    """The characters that integers take in their usual spelling. Any other is longer."""
+    sizes = np.abs(numbers) if numbers.dtype.kind == "i" else numbers
+    powers = (10**digits for digits in range(1, len(str(sizes.max(initial=0)))))
+    return len(numbers) + int(np.count_nonzero(numbers < 0) + sum(np.count_nonzero(sizes >= each) for each in powers))

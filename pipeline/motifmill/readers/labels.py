@@ -4,7 +4,7 @@ import polars as pl
 
 from motifmill.errors import InputError
 from motifmill.readers import columns
-from motifmill.readers.ids import as_ids, exact, id_rules
+from motifmill.readers.ids import as_ids, find_repair
 from motifmill.readers.names import is_familiar, is_index, key, means
 from motifmill.readers.table import Table
 from motifmill.readers.values import as_labels
@@ -20,8 +20,9 @@ def node_labels(table: Table) -> pl.DataFrame:
     node, label = _places(table, names)
     cells = pl.concat(part() for part in table.parts(sorted([node, label]))).slice(skipped)
     # 0, -1 and NA may all be nodes: one that is in no edge does no harm.
-    rules = id_rules(exact(cells[str(node)], table.origin), ())._replace(missing=())
-    ids = as_ids(cells[str(node)], rules, table.origin).cast(pl.String)
+    ids = as_ids(cells[str(node)], table.typed, ("",), table.origin).cast(pl.String)
+    if not table.typed and (repair := find_repair(ids.drop_nulls(), ())):
+        ids = repair._replace(missing=()).apply(ids)
     return pl.DataFrame({"node": ids, "label": as_labels(cells[str(label)])}).drop_nulls()
 
 

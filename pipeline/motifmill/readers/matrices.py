@@ -1,6 +1,6 @@
-"""Adjacency matrices, sparse or written out as a table. The entry in row i and column j is the arc from i to j."""
+"""Matrices, sparse or written out as a table. The entry in row i and column j is the arc from i to j."""
 
-from collections.abc import Iterable
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -9,123 +9,184 @@ import polars as pl
 
 from motifmill.errors import InputError
 from motifmill.options.reading import Reading
-from motifmill.readers.ids import tidy
-from motifmill.readers.names import are_made_up, endpoint_pairs, is_index
-from motifmill.readers.table import Table, in_memory
+from motifmill.readers.header import Layout, Row, is_number, usual_width
+from motifmill.readers.names import are_made_up, endpoint_pairs, is_familiar, is_index, key, means
+from motifmill.readers.table import SAMPLE_ROWS, Table, in_memory
 from motifmill.readers.values import as_labels, as_numbers, why_no_number
 
+_WORDS = dict.fromkeys(["", "-", ".", "false", "False", "FALSE"], "0") | dict.fromkeys(["true", "True", "TRUE"], "1")
+_UNKNOWN = ("NA", "NaN", "nan")  # which R and pandas leave on a diagonal
+_TOTAL = re.compile(r"(?i)((grand|row|col|column)[ _.]?)?(totals?|sums?|all):?|")
+_SEEN = 60  # the rows and columns that a matrix is recognised by
 
-def from_sparse(matrix: Any, ids: pl.Series, origin: str, format: str, directed: bool | None) -> Table:
-    """With `directed` false, a symmetric matrix gives each edge once, so that its weight is not doubled."""
+
+def find_matrix(rows: list[Row], reading: Reading, height: int | None) -> Layout | None:
+    """The margins of a table that is plainly a matrix. `height` is its number of rows, if that is known."""
+    forced, width = reading.format == "matrix", usual_width(rows)
+    if not rows or not (forced or (reading.format not in ("text", "fanmod") and reading.source is None and width > 2)):
+        return None
+    if not forced and any(endpoint_pairs(row.cells) and any(map(is_familiar, row.cells)) for row in rows[:1]):
+        return None
+    # R leaves out the corner.
+    grid = [([""] * (len(row.cells) == width - 1) + row.cells + [""] * width)[:width] for row in rows[:_SEEN]]
+    lower = grid[len(grid) // 2 :]
+    worded = [at for at in range(min(width - 1, 6)) if 2 * len(_names([row[at] for row in lower])) > len(lower)]
+    margin = max(worded, default=-1) + 1
+    counts = [len(set(_names(row[margin : margin + _SEEN]))) for row in grid[:20]]
+    at = max(range(len(counts)), key=lambda at: (counts[at], at))
+    headed = counts[at] >= max(2, min(width - margin, _SEEN) / 2)
+    if not headed:  # but a header may have numbers
+        at = next((at for at, row in enumerate(grid) if sum(map(bool, row[margin:])) > 1), 0)
+    top, below = grid[at], grid[at + 1 :]
+    column = [row[max(margin - 1, 0)] for row in below if not _TOTAL.fullmatch(row[max(margin - 1, 0)])]
+    distinct, across = len(set(column)) == len(column) > 1, set(top[max(margin, 1) :])
+    repeated = distinct and len(across) > 2 and 2 * len(across & set(column)) > min(len(column), len(across))
+    if not headed:
+        headed = distinct and len(across) == width - max(margin, 1) and not is_number(top[max(margin - 1, 0)])
+        headed &= repeated or not top[max(margin - 1, 0)]
+    if (
+        headed
+        and not margin
+        and distinct
+        and (repeated or is_index(top[0]))
+        and (not repeated or "0" not in column[1:])
+    ):
+        margin = 1
+    numbered = not margin and height == at + width + 1 and _count(top)
+    headed = (headed or numbered) if reading.header is None else reading.header
+    layout = Layout(top if headed else None, at + headed, width, margin)
+    body = [[_WORDS.get(cell, cell) for cell in row[margin : margin + _SEEN]] for row in grid[layout.start :]]
+    cells = [cell for row in body for cell in row]
+    if forced or not cells or len(_names(cells)) > len(cells) * (0.2 if repeated else 0.01):
+        return layout if forced else None
+    if headed and margin and repeated and not _count(column):
+        return layout
+    size, zeros = width - margin, sum(not cell.strip("0.,") for cell in cells) / len(cells)
+    binary = all(re.fullmatch(r"[01]([.,]0*)?(e\+00)?", cell) for cell in cells)
+    if headed and any(means(name, "start", "end", "attribute") and is_familiar(name) for name in top[margin:][:3]):
+        return None
+    hollow = all(not row[at].strip("0.,e+") or row[at] in _UNKNOWN for at, row in enumerate(body[: len(body[0])]))
+    square = size > 2 and (height == layout.start + size if height else len(rows) < size)
+    if square and margin < 2 and (binary or hollow or (size > 5 and zeros > 0.1)):
+        return layout
+    # Names on both sides: an empty corner is how a matrix is written, and zeros are what it mostly holds.
+    cornered, labelled = not any(top[:margin]), bool(worded)
+    shown = (cornered and labelled) or (zeros > 0.15 and size > 3 - labelled and (cornered or margin == 1))
+    return layout if headed and margin and len(set(column)) > 0.9 * len(column) and shown else None
+
+
+def from_typed(table: Table, reading: Reading) -> Table:
+    """The edges of a table of values that is a matrix. Any other is returned as it is."""
+    kinds, forced = table.sample.dtypes, reading.format == "matrix"
+    if not forced and (len(kinds) < 3 or not all(kind.is_numeric() or kind == pl.Boolean for kind in kinds[1:])):
+        return table
+    lines = [table.names] * bool(table.names) + table.sample.head(_SEEN).rows()
+    rows = [Row(at, ["" if cell is None else str(cell) for cell in line]) for at, line in enumerate(lines)]
+    height = table.sample.height + bool(table.names) if table.sample.height < SAMPLE_ROWS else None
+    layout = find_matrix(rows, replace(reading, header=bool(table.names)), height)
+    return table if layout is None else from_grid(table, layout.margin or 0, reading, first=0)
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if cell not in _WORDS and cell not in _UNKNOWN and not is_number(cell)]
+
+
+def _count(names: list[str]) -> bool:
+    """Whether names only number the rows or the columns, from 0 or 1."""
+    return any(names == list(map(str, range(first, first + len(names)))) for first in (0, 1))
+
+
+def from_grid(table: Table, margin: int, reading: Reading, first: int = 1) -> Table:
+    """`margin` columns come before the entries, and `first` is the first node's number if they have no names."""
     from scipy import sparse
 
-    if np.iscomplexobj(matrix):
-        matrix = abs(matrix)
-    entries = sparse.coo_array(matrix, dtype=np.float64, copy=True)
-    if np.isnan(entries.data).any():
-        raise InputError(f"{origin} has entries that are NaN. Set them to 0 where there is no edge.")
+    blocks, labels, unread = [], [], list[tuple[int, int, int, str]]()
+    for cells in (part() for part in table.parts(range(table.sample.width))):
+        cells = cells.filter(~pl.all_horizontal(pl.exclude("line").is_null()))
+        text = as_labels(pl.concat(each.cast(pl.String) for each in cells[:, margin:-1])).fill_null("").replace(_WORDS)
+        numbers = as_numbers(text)
+        for at in numbers.is_null().arg_true().head(100_000):
+            unread.append((len(labels) + at % len(cells), at // len(cells), cells["line"][at % len(cells)], text[at]))
+        labels += as_labels(cells[:, max(margin - 1, 0)]).fill_null("").to_list()
+        blocks.append(sparse.coo_array(numbers.fill_null(0).to_numpy().reshape(cells.width - margin - 1, -1).T))
+    if not labels:
+        raise InputError(f"{table.origin} is a matrix with no rows.")
+    matrix = sparse.vstack(blocks, format="csr")
+    down = labels if margin else None
+    across = table.names and as_labels(pl.Series(table.names[margin:])).fill_null("").to_list()
+    rows, columns = _kept(matrix, down, across), _kept(matrix.T, across, down)
+    for row, column, line, cell in unread:
+        diagonal = down[row] == across[column] if down and across and cell not in _UNKNOWN else row == column
+        if rows[row] and columns[column] and not diagonal:
+            cause = f"an entry of the matrix {why_no_number(cell)}. Write 0 where there is no edge."
+            raise InputError(f"{table.origin}, {table.unit} {line}: {cause}")
+    kept = (
+        [name for name, keep in zip(names or [], mask) if keep] for names, mask in ((down, rows), (across, columns))
+    )
+    matrix = matrix[rows][:, columns]
+    edges = from_sparse(matrix, table.origin, "matrix", reading, first, *_margins(*kept, matrix.shape, table.origin))
+    two = edges.nodes is not None and "side" in edges.nodes.columns
+    remark = "its rows and columns as two kinds of node" if two else "its rows as sources and its columns as targets"
+    format = "two-mode matrix" if two else "adjacency matrix"
+    return replace(edges, format=format, about=table.about, remarks=[f"The matrix was read with {remark}."])
+
+
+def _kept(matrix: Any, names: list[str] | None, others: list[str] | None) -> np.ndarray:
+    """The rows that are nodes: not those of totals, nor those with neither a name nor an entry."""
+    if not names:
+        return np.ones(matrix.shape[0], bool)
+    sums, rest = matrix.sum(axis=1), matrix[:-1].sum(axis=0)
+    kept = np.array([not _TOTAL.fullmatch(name) if name else bool(total) for name, total in zip(names, sums)])
+    summed = np.allclose(rest, matrix[[-1]].toarray()) and np.count_nonzero(sums) > 2
+    # In any language, a grand total stands where a row and a column of sums meet.
+    crossed = others and np.isclose(sums[-1], 2 * matrix[-1, -1]) and np.allclose(sums, 2 * matrix[:, [-1]].toarray().T)
+    kept[-1] &= not (summed and (crossed or not names[-1]))
+    return kept
+
+
+def _margins(down: list[str], across: list[str], shape: tuple[int, int], origin: str) -> list[list[str]]:
+    """The names of the rows' nodes and of the columns'."""
+    for names in (down, across):
+        if "" in names or len(set(names)) < len(names):
+            twice = next(name for name in names if not name or names.count(name) > 1)
+            raise InputError(f"{origin} is a matrix with the name {twice!r} in a margin. Name each node there once.")
+    blank = [not names or _count(names) or are_made_up(names) for names in (down, across)]
+    if shape[0] != shape[1]:
+        return [[] if _count(names) else names for names in (down, across)]
+    if set(down) == set(across):
+        return [down, across]
+    # R writes `New York` as New.York and 7 as X7, but only above the columns.
+    if down and (blank[1] or [key(name).lstrip("x") for name in down] == [key(name).lstrip("x") for name in across]):
+        return [down, down]
+    return [across, across] if blank[0] else [down, across]
+
+
+def from_sparse(matrix: Any, origin: str, format: str, reading: Reading, first: int, *names: list[str]) -> Table:
+    """Rows and columns that share no name are two sides. So are those of a matrix that is not square."""
+    from scipy import sparse
+
+    check_size(max(matrix.shape), origin)
+    entries = sparse.coo_array(abs(matrix) if np.iscomplexobj(matrix) else matrix, dtype=np.float64, copy=True)
+    if entries.ndim != 2 or np.isnan(entries.data).any():
+        raise InputError(f"{origin} must have two dimensions, and no entry that is NaN. Use 0 where there is no edge.")
     entries.eliminate_zeros()
-    if directed is False and is_symmetric(entries):
-        entries = sparse.triu(entries, format="coo")
-    cells = pl.DataFrame({"source": ids.gather(entries.row), "target": ids.gather(entries.col), "weight": entries.data})
-    return in_memory(origin, format, cells.columns, cells, unit="entry", missing=("",), nodes=ids.to_frame("node"))
+    down, across = (pl.int_range(first, first + size, dtype=pl.Int64, eager=True) for size in entries.shape)
+    if len(down) != len(across):
+        down, across = "L" + down.cast(pl.String), "R" + across.cast(pl.String)
+    down, across = (pl.Series(given) if given else own for given, own in zip(names or ([], []), (down, across)))
+    nodes = (down if down.equals(across) else pl.concat([down, across]).unique(maintain_order=True)).to_frame("node")
+    if nodes.height == len(down) + len(across) > 0:
+        nodes = nodes.with_columns(side=(pl.int_range(pl.len()) >= len(down)).cast(pl.UInt8))
+    elif reading.directed is False and down.equals(across) and is_symmetric(entries):
+        entries = sparse.triu(entries, format="coo")  # so that an edge's weight is not doubled
+    cells = pl.DataFrame({"source": down[entries.row], "target": across[entries.col], "weight": entries.data})
+    return in_memory(origin, format, cells.columns, cells, unit="entry", typed=True, ends=(0, 1), nodes=nodes)
 
 
 def is_symmetric(matrix: Any) -> bool:
-    rows = matrix.tocsr()
-    return bool((rows != rows.T).nnz == 0)
+    return matrix.shape[0] == matrix.shape[1] and (matrix.tocsr() != matrix.tocsr().T).nnz == 0
 
 
-def node_numbers(shape: tuple[int, ...], origin: str, first: int) -> pl.Series:
-    if len(shape) != 2 or shape[0] != shape[1]:
-        raise InputError(
-            f"{origin} is a matrix of shape {shape}, and an adjacency matrix is square. "
-            "Give a two-mode network as an edge list, with different ids for its two sides."
-        )
-    if shape[0] >= 2**31:
-        raise InputError(f"{origin} has {shape[0]:,} rows, and the limit is {2**31 - 1:,} nodes.")
-    return pl.int_range(first, first + shape[0], dtype=pl.Int64, eager=True)
-
-
-def from_grid(table: Table, reading: Reading, complete: bool, first: int = 1) -> Table:
-    """The edges of a table that is an adjacency matrix. Any other table is returned as it is.
-
-    `complete` says that the sample has every row, and `first` is the number of the first node if they have no names.
-    """
-    forced = reading.format == "matrix"
-    if table.sample.is_empty() or not (forced or (reading.format is None and reading.source is None)):
-        return table
-    labelled = _has_row_names(table) or _has_index(table, complete)
-    if not (labelled or forced or _is_bare_matrix(table, complete)):
-        return table
-    from scipy import sparse
-
-    width = table.sample.width
-    blocks, labels = [], []
-    for part in table.parts(range(width)):
-        cells = part()
-        cells = cells.filter(~pl.all_horizontal(pl.exclude("line").is_null()))
-        labels.append(as_labels(cells["0"]))
-        blocks.append(sparse.coo_array(_entries(cells, range(labelled, width), table)))
-    matrix = sparse.vstack(blocks, format="csr")
-    ids = node_numbers(matrix.shape, table.origin, first)
-    if table.names or labelled:
-        named = table.names and not (labelled and are_made_up(table.names[1:]) and not _has_row_names(table))
-        ids = tidy(pl.Series((table.names or [])[labelled:])) if named else pl.concat(labels)
-        rows = pl.concat(labels) if labelled else ids
-        if ids.n_unique() < ids.len() or not ids.sort().equals(rows.sort()):
-            raise InputError(f"{table.origin} is a matrix whose rows and columns do not name the same nodes once each.")
-        matrix = matrix[rows.arg_sort().gather(ids.rank("ordinal") - 1).to_numpy()]
-    edges = from_sparse(matrix, ids, table.origin, "adjacency matrix", reading.directed)
-    return replace(edges, remarks=["The matrix was read with its rows as sources and its columns as targets."])
-
-
-def _entries(cells: pl.DataFrame, places: Iterable[int], table: Table) -> np.ndarray:
-    """Empty cells and dashes are zeros."""
-    values = pl.concat(cells[str(place)].cast(pl.String) for place in places)
-    values = tidy(values).fill_null("0").replace({"-": "0", "true": "1", "false": "0", "True": "1", "False": "0"})
-    numbers = as_numbers(values)
-    if numbers.null_count():
-        at = numbers.is_null().arg_true()[0]
-        raise InputError(
-            f"{table.origin}, {table.unit} {cells['line'][at % cells.height]}: "
-            f"an entry of the matrix {why_no_number(values[at])}. Write 0 where there is no edge."
-        )
-    return numbers.to_numpy().reshape(-1, cells.height).T
-
-
-def _has_row_names(table: Table) -> bool:
-    if not table.names or len(table.names) < 4 or table.sample["0"].dtype.is_nested():
-        return False
-    rows = as_labels(table.sample["0"]).drop_nulls()
-    names = tidy(pl.Series(table.names[1:]))
-    return rows.len() > 1 and rows.n_unique() == rows.len() and bool(rows.is_in(names.implode()).all())
-
-
-def _has_index(table: Table, complete: bool) -> bool:
-    """Whether a bare matrix stands beside a column of names or an index, which no header repeats."""
-    if table.sample.width < 4:
-        return False
-    indexed = is_index(table.names[0]) if table.names else table.sample["0"].dtype == pl.String
-    if not indexed or (not table.names and as_numbers(table.sample["0"]).count()):
-        return False
-    return _is_bare_matrix(
-        replace(table, sample=table.sample.drop("0"), names=table.names and table.names[1:]), complete
-    )
-
-
-def _is_bare_matrix(table: Table, complete: bool) -> bool:
-    """A square of numbers, which for a few columns must also have only 0 and 1, or nothing on its diagonal."""
-    sample, size = table.sample, table.sample.width
-    square = sample.height == size if complete else sample.height < size
-    if size < 3 or not square or any(kind.is_nested() for kind in sample.dtypes):
-        return False
-    if table.names and endpoint_pairs(table.names):
-        return False
-    values = as_numbers(
-        pl.concat(as_labels(column.cast(pl.Int8) if column.dtype == pl.Boolean else column) for column in sample)
-    )
-    if values.null_count():
-        return False
-    hollow = (values.gather_every(sample.height + 1).head(sample.height) == 0).all()
-    return bool(values.is_in([0.0, 1.0]).all() or hollow or (size > 5 and are_made_up(table.names or [])))
+def check_size(nodes: int, origin: str) -> None:
+    if nodes >= 2**31:
+        raise InputError(f"{origin} declares {nodes:,} nodes, and the limit is {2**31 - 1:,}.")

@@ -26,8 +26,10 @@ def open_source(network: Any, reading: Reading) -> Source:
     if locations := _locations(network):
         source = _from_files(locations, reading)
     else:
-        source = edge_source(read_object(network, reading), reading, typed=True)
-    if reading.node_labels is None:
+        source = edge_source(read_object(network, reading), reading, may_be_empty=True)
+    # A graph's reader has put the attribute that `node_labels` names among its nodes.
+    attribute = source.nodes is not None and "label" in source.nodes.columns and source.about["format"] != "FANMOD"
+    if reading.node_labels is None or attribute:
         return source
     return replace(source, labels=read_labels(reading.node_labels, reading.encoding))
 
@@ -60,7 +62,7 @@ def _files(locations: list[str], pipes: bool = False) -> list[File]:
 
 def _from_files(locations: list[str], reading: Reading) -> Source:
     sources, empty, files = [], [], _files(locations, pipes=True)
-    for table in tables_in(files, lambda file: read_file(file, reading)):
+    for table in tables_in(files, lambda file: read_file(file, reading, network=True)):
         try:
             if isinstance(table, EmptyInput):
                 raise table
@@ -79,7 +81,8 @@ def _from_files(locations: list[str], reading: Reading) -> Source:
     declared = {source.directed for source in sources}
     pieces = chain.from_iterable(source.pieces for source in sources)
     directed, nodes = first.directed if len(declared) == 1 else None, _nodes(sources, about["input"])
-    return replace(first, pieces=pieces, directed=directed, about=about, remarks=remarks, nodes=nodes)
+    written = any(source.written for source in sources)
+    return replace(first, pieces=pieces, directed=directed, about=about, remarks=remarks, nodes=nodes, written=written)
 
 
 def _check_alike(sources: list[Source]) -> None:

@@ -7,7 +7,7 @@ from typing import NoReturn
 import polars as pl
 
 from motifmill.errors import InputError
-from motifmill.readers.ids import DOUBTFUL, IdRules, as_ids
+from motifmill.readers.ids import DOUBTFUL, as_ids
 from motifmill.readers.source import NUMBER, TEXT, Rows
 from motifmill.readers.table import Member, Part
 from motifmill.readers.values import Condition, as_labels, as_numbers, why_no_number
@@ -22,9 +22,11 @@ class Selection:
     members: tuple[Member, ...]
     source: str
     target: str
-    ids: IdRules
+    typed: bool
+    missing: tuple[str, ...]
     header: tuple[str, str] | None  # the names of the endpoints' columns, which recur where files were joined
     weight: str | None
+    grouped: bool  # whether a point may mark thousands, as it does where semicolons separate
     label: str | None
     attributes: tuple[tuple[str, str], ...]  # their names and columns
     conditions: tuple[Condition, ...]
@@ -32,26 +34,30 @@ class Selection:
     directed: bool | None  # as the user gave it
     declared: bool | None
     bipartite: bool
-    doubt_names: bool  # whether NA and its like may be placeholders
 
     def rows(self, part: Part) -> Rows:
         cells = part()
-        source, target = (as_ids(cells[name], self.ids, self.origin) for name in (self.source, self.target))
+        source, target = (
+            as_ids(cells[name], self.typed, self.missing, self.origin) for name in (self.source, self.target)
+        )
         if source.dtype != target.dtype:
             source, target = source.cast(pl.String), target.cast(pl.String)
         cells = self._without_headers(cells.with_columns(source=source, target=target))
+        if self.weight is not None and cells[self.weight].dtype == pl.String and not (self.typed or self.missing):
+            # R fills a row that has no edge with NA.
+            absent = pl.any_horizontal(pl.col("source", "target").cast(pl.String).is_in(DOUBTFUL))
+            absent &= pl.col(self.weight).is_in(DOUBTFUL).fill_null(True)
+            cells = cells.with_columns(source=pl.when(~absent.fill_null(False)).then("source"))
         dropped = {}
-        if source.null_count() or target.null_count():
+        if cells["source"].has_nulls() or cells["target"].has_nulls():
             cells = cells.filter(~pl.all_horizontal(pl.exclude("line").is_null()))
             whole = cells.drop_nulls(["source", "target"])
             dropped["lacked an endpoint"], cells = cells.height - whole.height, whole
-        if self.doubt_names and _ends_with_totals(cells):
+        if not (self.typed or self.missing) and _ends_with_totals(cells):
             dropped["held totals"], cells = 1, cells.head(-1)
         if self.conditions:
             kept = self._filtered(cells)
             dropped["failed --where"], cells = cells.height - kept.height, kept
-        if self.doubt_names and cells["source"].dtype == pl.String:
-            self._check_false_hubs(cells)
         return Rows(self._edges(cells), {reason: count for reason, count in dropped.items() if count})
 
     def _edges(self, cells: pl.DataFrame) -> pl.DataFrame:
@@ -59,7 +65,7 @@ class Selection:
         if self.bipartite:
             edges = edges.select(source=pl.format("L{}", "source"), target=pl.format("R{}", "target"))
         if self.weight is not None:
-            weights = as_numbers(cells[self.weight])
+            weights = as_numbers(cells[self.weight], self.grouped)
             if weights.null_count():
                 row = cells.filter(weights.is_null())
                 self._refuse(row, f"the weight {why_no_number(row[self.weight][0])}. Write it as in 1234.5.")
@@ -111,23 +117,6 @@ class Selection:
             group = condition.column if condition.relation == "=" else condition
             groups[group] = groups[group] | holds if group in groups else holds
         return cells.filter(*groups.values())
-
-    def _check_false_hubs(self, cells: pl.DataFrame) -> None:
-        """NA is a name, unless it behaves as a placeholder: often and at one end only, or as the dominant hub."""
-        suspect = cells.filter(pl.col("source").is_in(DOUBTFUL) | pl.col("target").is_in(DOUBTFUL))
-        if suspect.height < 3:
-            return
-        degrees = pl.concat([cells["source"], cells["target"]]).alias("id").value_counts()
-        largest = degrees.filter(~pl.col("id").is_in(DOUBTFUL))["count"].to_numpy().max(initial=0)
-        for word, degree in degrees.filter(pl.col("id").is_in(DOUBTFUL)).sort("id").iter_rows():
-            rows = suspect.filter((pl.col("source") == word) | (pl.col("target") == word))
-            one_end = (rows["source"] == word).sum() in (0, degree)
-            if (one_end and degree >= 3) or degree >= max(10, 1.5 * largest):
-                self._refuse(
-                    rows,
-                    f"{word!r} is an endpoint here and in {rows.height - 1} more rows. If it marks a missing value, "
-                    f"give --missing {word}. If it is a node, give --missing ''.",
-                )
 
     def _refuse(self, rows: pl.DataFrame, cause: str) -> NoReturn:
         origin, line = self.origin, rows["line"][0]

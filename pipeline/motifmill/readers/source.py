@@ -12,8 +12,8 @@ NUMBER, TEXT = "number:", "text:"  # before an attribute's name
 class Rows(NamedTuple):
     """One piece of an edge list, with its loops and repeats still in.
 
-    `edges` has `source` and `target`, with no nulls: text, or Int64 if the input's own type is
-    integer. It has `weight` (Float64) and `label` (text, null where missing) if they were asked for.
+    `edges` has `source` and `target`, with no nulls: text, Int64 if the input's own type is integer, or UInt64 for
+    much text that spells numbers. It has `weight` (Float64) and `label` (text, null where missing) if asked for.
     An attribute comes both as numbers and as text, since only all its rows tell which it is.
     """
 
@@ -35,3 +35,4 @@ class Source:
     labels: pl.DataFrame | None = None  # `node` and `label` from --node-labels, which adds no node
     two_mode: str | None = None  # `declared` if the input says that it has two sides
     may_be_empty: bool = False  # a table of edges that yields none has more likely been misread
+    written: bool = False  # the ids were text, which may have placeholders and a spreadsheet's damage

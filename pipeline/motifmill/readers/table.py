@@ -38,14 +38,19 @@ class Table:
     unit: str = "row"  # what `line` counts
     directed: bool | None = None
     bipartite: bool = False  # each endpoint column numbers its own nodes
-    missing: tuple[str, ...] = ()  # the placeholders for an endpoint, where the format leaves no doubt
+    typed: bool = False  # the cells are values and not text that was written, so ids are taken as they are
     ends: tuple[int, int] | None = None  # the columns of source and target, where the format fixes them
-    mixed: bool = False  # whether a graph with such `ends` says of each edge, in `type`, if it has a direction
+    mixed: bool = False  # whether a graph with such `ends` says of each edge, in its last column, if it has a direction
     label: int | None = None  # the column that the format itself defines as the edge's colour
     nodes: pl.DataFrame | None = None
     members: tuple[Member, ...] = ()
     about: dict[str, Any] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
+    numerals: Callable[[Sequence[int]], Iterable[Part]] | None = None  # `parts`, with plain numbers as UInt64
+
+    def shown(self, place: int) -> str | int:
+        """A column's name, or else its number."""
+        return self.names[place] if self.names and self.names[place] else place + 1
 
 
 def by_place(frame: pl.DataFrame, places: Iterable[int] | None = None) -> pl.DataFrame:

@@ -20,8 +20,11 @@ _ORDERS: dict[str, Callable[..., pl.Series]] = {
 _EITHER = r"^[-+]?[1-9][0-9]{0,2}[,.][0-9]{3}$"
 
 
-def as_numbers(column: pl.Series) -> pl.Series:
-    """Floats, with a decimal point or comma. Null where a value is no number, or could be either of two."""
+def as_numbers(column: pl.Series, grouped: bool = False) -> pl.Series:
+    """Floats, with a decimal point or comma. Null where a value is no number, or could be either of two.
+
+    `grouped` says that the file comes from where a point marks thousands.
+    """
     if column.dtype.is_numeric() or column.dtype == pl.Boolean:
         return column.cast(pl.Float64).fill_nan(None)
     column = as_labels(column)
@@ -31,15 +34,16 @@ def as_numbers(column: pl.Series) -> pl.Series:
         column = column.str.replace_all(r"([0-9])[ '’]([0-9]{3})", "${1}${2}")
         clear = column.filter(~(column.str.contains(_EITHER) & column.str.contains(",", literal=True)))
         if clear.str.contains(r"^[-+]?[0-9.]*,[0-9]+([eE].*)?$").any():
-            grouped = column.str.contains(r"^[-+]?[1-9][0-9]{0,2}(\.[0-9]{3})+(,|$)").fill_null(False)
-            column = column.str.replace_all(".", "", literal=True).zip_with(grouped, column)
+            pointed = column.str.contains(r"^[-+]?[1-9][0-9]{0,2}(\.[0-9]{3})+(,|$)").fill_null(False)
+            column = column.str.replace_all(".", "", literal=True).zip_with(pointed, column)
             column = column.str.replace(",", ".", literal=True)
         elif clear.str.contains(r"\.|,.*,").any():
             column = column.str.replace_all(r",([0-9]{3})", "${1}")
         return column.cast(pl.Float64, strict=False).fill_nan(None)
     pointed = column.str.contains(".", literal=True).fill_null(False)
-    # Beside 300 and 900, 1.200 may well be twelve hundred.
-    if pointed.any() and (numbers.filter(~pointed) >= 100).any() and column.filter(pointed).str.contains(_EITHER).all():
+    # Beside 300 and 900, 1.200 may well be twelve hundred: a program that writes 900 would have written 1.2.
+    either = pointed.any() and column.filter(pointed).str.contains(_EITHER).all()
+    if either and (numbers.filter(~pointed) >= 100).any() and (grouped or column.str.contains(r"\...0$").any()):
         return numbers.set(pointed, None)
     return numbers.fill_nan(None)
 

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import io
 import sys
 from typing import Any
 
@@ -13,6 +14,8 @@ from motifmill.notices import log
 
 
 def display(command: str, result: Any) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may have a letter that the terminal lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 400)
     module = f"{__name__}.{command}"
     show = importlib.import_module(module).show if importlib.util.find_spec(module) else print_first_rows

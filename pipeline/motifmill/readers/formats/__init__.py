@@ -1,7 +1,8 @@
-"""The file formats. Each module has `read(file, reading) -> Table`, and is imported when its format is met."""
+"""The file formats. Each has a function `(file, reading) -> Table`, whose module is imported when its format is met."""
 
 import importlib
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from motifmill.errors import InputError
@@ -11,43 +12,50 @@ from motifmill.readers.table import Table
 
 
 class Format(NamedTuple):
-    module: str
+    reader: str  # module.function
     signature: bytes | None = None  # a pattern for the file's first bytes, which counts for more than its name
     suffixes: tuple[str, ...] = ()
 
 
 _NOTES = rb"(?:\s*+[%#][^\r\n]*+)*+\s*+"
 FORMATS = {
-    "text": Format("delimited"),
-    "matrix": Format("delimited"),
-    "adjlist": Format("adjacency_list", None, (".adjlist",)),
-    "fanmod": Format("fanmod"),
-    "parquet": Format("parquet", rb"PAR1[\x15\x19]", (".parquet", ".pq")),
-    "arrow": Format("arrow", rb"ARROW1|\xff\xff\xff\xff", (".arrow", ".feather", ".ipc")),
-    "excel": Format("excel", rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
-    "mtx": Format("matrix_market", rb"(?i)\s*%+ ?MatrixMarket"),
-    "pajek": Format("pajek", rb"(?i)" + _NOTES + rb"\*(network|vertices|partition|vector|cluster|permutation)\b"),
-    "graphml": Format("graphml", rb"(?s)\s*<.*?<?graphml\b", (".graphml",)),
-    "gml": Format("gml", rb"(?i)" + _NOTES + rb'((creator|version)\s+("[^"]*"|\S+)\s+)*graph\s*\[', (".gml",)),
-    "sif": Format("sif", None, (".sif",)),
+    "text": Format("delimited.read"),
+    "matrix": Format("delimited.read"),
+    "adjlist": Format("lists.adjlist", None, (".adjlist",)),
+    "fanmod": Format("delimited.fanmod"),
+    "parquet": Format("columnar.parquet", rb"PAR1[\x15\x19]", (".parquet", ".pq")),
+    "arrow": Format("columnar.arrow", rb"ARROW1|\xff\xff\xff\xff", (".arrow", ".feather", ".ipc")),
+    "npz": Format("sparse.npz", rb"(?s)PK\x03\x04.{,40}\.npy"),
+    "excel": Format("excel.read", rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
+    "mtx": Format("sparse.mtx", rb"(?i)\s*%+ ?MatrixMarket"),
+    "pajek": Format("pajek.read", rb"(?i)" + _NOTES + rb"\*(network|vertices|partition|vector|cluster|permutation)\b"),
+    "gexf": Format("markup.gexf", rb"\s*(<[?!][^>]*>\s*)*<gexf\b", (".gexf",)),
+    "graphml": Format("markup.graphml", rb"(?s)\s*<.*?<?graphml\b", (".graphml",)),
+    "gml": Format("markup.gml", rb"(?i)" + _NOTES + rb'((creator|version)\s+("[^"]*"|\S+)\s+)*graph\s*\[', (".gml",)),
+    "json": Format("markup.node_link", rb'\s*(\{\s*"|\[\s*(\{|\[\s*["0-9]))'),
+    "dl": Format("markup.dl", rb"(?i)\s*dl[\s,]+(n[rcm]?\s*=|n\s+[0-9]+\s+format|format\s*=)", (".dl",)),
+    "sif": Format("lists.sif", None, (".sif",)),
+    "metis": Format("lists.metis", None, (".metis",)),
 }
 _OTHERS = {
     rb"(?i)\s*<(!doctype )?html": "a web page, as a failed download leaves",
-    rb"\s*<(\?xml|gexf)": "XML, but not GraphML",
-    rb'\s*(\{\s*"|\[\s*(\{|\[\s*["0-9]))': "JSON",
+    rb"\s*<\?xml": "XML, but neither GraphML nor GEXF",
     rb"(?i)\s*(strict\s+)?(di)?graph\b[^\n{]*\s*\{": "a Graphviz drawing",
     rb"version https://git-lfs": "a Git LFS pointer, which stands for a file that was not fetched",
-    rb"(?i)" + _NOTES + rb"(dl\s+n\s*=|nodedef>|p (edge|sp|col) [0-9])": "in UCINET's, GUESS's or DIMACS's format",
+    rb"(?i)" + _NOTES + rb"(nodedef>|p (edge|sp|col) [0-9])": "in GUESS's or DIMACS's format",
+    rb"(t\s.*\s+)?(v\s[0-9].*\s+){3}": "a list of nodes (lines that begin with v) above one of edges",
     rb"%PDF|\x89PNG|\x89HDF|\x93NUMPY|MATLAB [0-9]|SQLite format|\x80[\x02-\x05]|RD[XA][23]": "no text or table file",
 }
 
 
-def read_file(file: File, reading: Reading) -> Table:
-    name = _recognise(file) if reading.format is None else reading.format.lower()
-    if name not in FORMATS:
+def read_file(file: File, reading: Reading, network: bool = False) -> Table:
+    """A table that is to hold a `network` may also be a matrix, which becomes a table of its edges."""
+    name = reading.format and reading.format.lower()
+    if name is not None and name not in FORMATS:
         raise InputError(f"--format cannot be {reading.format!r}. Choose from {', '.join(FORMATS)}.")
-    table: Table = importlib.import_module(f"{__name__}.{FORMATS[name].module}").read(file, reading)
-    return table
+    reading = replace(reading, format=name, source=reading.source or (None if network else 1))
+    module, function = FORMATS[_recognise(file) if name in (None, "matrix") else name].reader.split(".")
+    return getattr(importlib.import_module(f"{__name__}.{module}"), function)(file, reading)
 
 
 def _recognise(file: File) -> str:
@@ -57,7 +65,8 @@ def _recognise(file: File) -> str:
     for name, format in FORMATS.items():
         if format.signature and re.match(format.signature, head):
             return name
-    for signature, what in _OTHERS.items():
-        if re.match(signature, head):
-            raise InputError(f"{file.shown} is {what}. Give the network as an edge list, GraphML, GML or Pajek.")
+    other = next((what for signature, what in _OTHERS.items() if re.match(signature, head)), None)
+    if other or file.suffix == ".tgf":
+        what = other or "TGF, with a section of nodes above one of edges"
+        raise InputError(f"{file.shown} is {what}. Give the network as an edge list, GraphML, GML or Pajek.")
     return next((name for name, format in FORMATS.items() if head and file.suffix in format.suffixes), "text")

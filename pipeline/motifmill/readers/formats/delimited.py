@@ -2,10 +2,9 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import polars as pl
 
@@ -13,18 +12,21 @@ from motifmill.errors import InputError
 from motifmill.options.reading import Reading
 from motifmill.readers import matrices
 from motifmill.readers.files import File
-from motifmill.readers.header import Layout, Row, find_layout
+from motifmill.readers.header import FIRST_ROWS, Row, find_layout
+from motifmill.readers.ids import tidy
+from motifmill.readers.labels import one_label_each
 from motifmill.readers.table import SAMPLE_ROWS, Part, Table
-from motifmill.readers.text import counts
+from motifmill.readers.text import first_rows
 from motifmill.readers.text.blocks import Block, blocks
-from motifmill.readers.text.cells import Shape, parse_block, spread
+from motifmill.readers.text.cells import Shape, parse_block, parse_numerals
 from motifmill.readers.text.dialect import SEPARATORS, find_dialect
 from motifmill.readers.text.fields import SPACES, Dialect, is_comment, split_fields, split_line
 
 _HEAD_CHARS = 1 << 19
-_KONECT = re.compile(r"%\s*(sym|asym|bip)\s+\w+\s*$", re.IGNORECASE)
+_KONECT = re.compile(r"%\s*(sym|asym|bip)\s+(\w+)\s*$", re.IGNORECASE)
 _KONECT_EDGES = re.compile(r"^% *([0-9]+)\s+[0-9]+\s+[0-9]+$", re.MULTILINE)
 _SNAP_EDGES = re.compile(r"^# *Nodes: *[0-9]+,? +Edges: *([0-9]+)", re.MULTILINE)
+_FANMOD = [[], ["edge colour"], ["source colour", "target colour"], ["source colour", "target colour", "edge colour"]]
 
 
 def read(file: File, reading: Reading) -> Table:
@@ -33,80 +35,98 @@ def read(file: File, reading: Reading) -> Table:
         complete, encoding = not text.read(1), text.encoding
     if head.data.count(b"\0") > len(head.data) / 4:
         raise InputError(f"{file.shown} is no text: it is full of NUL bytes. Copy it again, or give its --encoding.")
-    lines = head.data.decode().split("\n")
-    dialect = find_dialect("\n".join(lines[:SAMPLE_ROWS]), reading)
-    fields = split_fields(head, dialect)
-    complete &= fields.height <= SAMPLE_ROWS
-    fields = fields.head(SAMPLE_ROWS)
-    spaced = dialect.separator == SPACES
-    rows = [Row(line, _cells(cells, spaced)) for line, cells in fields.iter_rows()]
+    whole = head.data.decode()
+    lines, dialect = whole.split("\n"), find_dialect(whole, reading)
+    rows, spaced = _first_rows(lines, dialect), dialect.separator == SPACES
     notes = [line.strip() for line in lines[: rows[0].line - 1] if is_comment(line, dialect)] if rows else []
-    comment = split_line(notes[-1].lstrip("#% "), dialect.separator) if notes else []
-    layout = find_layout(rows, reading, file.shown, spaced, comment)
-    shape = _shape(file, dialect, layout, rows, reading)
     konect = _KONECT.match(notes[0]) if notes else None
-    promise = (_KONECT_EDGES if konect else _SNAP_EDGES).search("\n".join(notes))
+    comment = split_line(notes[-1].lstrip("#% "), dialect.separator) if notes else []
+    edges = reading.source is None and reading.format is None and not konect  # nothing has said what it holds
+    if edges:
+        first_rows.refuse_metis(rows, lines, complete, file.shown)
 
-    def parts_from(start: int) -> Callable[[Sequence[int]], Iterator[Part]]:
-        """Holds none of the sample, since a folder's files are all opened before any is read."""
-        line = rows[start].line if start < len(rows) else len(lines)
-        return partial(_parts, file, encoding, shape, line, int(promise[1]) if promise else 0)
+    def recurs(cell: str) -> bool:
+        return len(re.findall(rf"{re.escape(cell)}(?<![\w.-]{re.escape(cell)})(?![\w.-])", whole)) > 1
 
-    def sample_from(start: int) -> pl.DataFrame:
-        return spread(fields.slice(start), range(layout.width)).drop("line")
-
-    format, start = "SNAP" if promise else "delimited text", layout.start
-    if layout.names is None and layout.width > 1 and reading.format != "matrix":
-        if start and len(rows[start - 1].cells) == 1 and rows[start - 1].cells[0].isdecimal():
-            first = next(row for row in rows if len(row.cells) == 1 and row.cells[0].isdecimal())
-            counts.check_node_count(first, sample_from(start), file.shown)
-            format = "Kavosh (node count first)"
-        elif reading.header is None and len(rows) > start + 1 and not konect:
-            rest = parts_from(start + 1)([0, 1])
-            if counts.is_size_line(rows[start], sample_from(start + 1), rest, file.shown):
-                format, start = "ORCA (node and edge counts first)", start + 1
-    names = layout.names
-    if names and all(map(str.isdecimal, names[:2])) and reading.header and layout.width < 4:
-        names = None  # --header on a line of counts
-    separator = next((name for name, each in SEPARATORS.items() if each == dialect.separator), dialect.separator)
-    about: dict[str, Any] = {"separator": separator, "header": names is not None}
-    remarks = _skipped(rows, layout, lines, dialect) if start < len(rows) else []
-    if reading.encoding is None and codecs.lookup(encoding).name == "cp1252":
-        remarks.append("The text is not UTF-8, and was read as Windows-1252. If names come out wrong, give --encoding.")
-    table = Table(file.shown, format, names, sample_from(start), parts_from(start), "line")
-    table = replace(table, about=about, remarks=remarks)
-    if konect:
-        return _konect(table, konect[1].lower())
-    return matrices.from_grid(table, reading, complete)
-
-
-def _cells(fields: list[str | None], spaced: bool) -> list[str]:
-    """A row's cells, without a comment at its end, and with NetworkX's attributes as one."""
-    cells = [field or "" for field in fields]
-    if spaced and len(cells) > 2:
-        return cells[: next((at for at in range(2, len(cells)) if re.match(r"[#%]$|\{|//", cells[at])), None)]
-    return cells
-
-
-def _shape(file: File, dialect: Dialect, layout: Layout, rows: list[Row], reading: Reading) -> Shape:
-    ragged = reading.source is not None and reading.target is not None and layout.names is None
-    # Some programs leave off a row's empty last fields. Unless the first rows show that habit, a short row is broken.
-    data = rows[layout.start :]
-    widths = {len(row.cells) for row in data}
-    if len(widths) > 3 and layout.names is None and not ragged:
-        raise InputError(
-            f"The rows of {file.shown} have from {min(widths)} to {max(widths)} fields, so it is no edge list. "
-            "If each lists a node's targets, give --format adjlist. If names have spaces, put them in double quotes."
-        )
-    short = sum(len(row.cells) < layout.width for row in data)
-    optional = short >= max(2, len(data) / 10) or any(row.cells[layout.width - 1 :] == [""] for row in data)
-    lenient = ragged or (optional and dialect.separator != SPACES)
+    height = len(rows) + sum(map(bool, lines[rows[-1].line :])) if complete and rows else None
+    layout = None if konect else matrices.find_matrix(rows, reading, height)
+    names, start, width, margin = layout or find_layout(rows, reading, file.shown, recurs, spaced, comment)
+    ragged = reading.source is not None and reading.target is not None and names is None
+    if names is None and not ragged and margin is None:
+        first_rows.refuse_lists(rows[start:], file.shown)
     needed = [int(str(column)) for column in (reading.source, reading.target) if str(column).isdecimal()]
-    least = min(max([2, *needed]), layout.width) if lenient else layout.width
-    return Shape(file.shown, dialect, layout.width, least, ragged)
+    shape = Shape(file.shown, dialect, width, min(max([2, *needed]), width), ragged)
+    promise = (_KONECT_EDGES if konect else _SNAP_EDGES).search("\n".join(notes))
+    separator = next((name for name, each in SEPARATORS.items() if each == dialect.separator), dialect.separator)
+
+    def table_from(start: int, format: str, remarks: list[str]) -> Table:
+        line = rows[start].line if start < len(rows) else len(lines) + 1
+        sample = parse_block(_block(lines, line, SAMPLE_ROWS), shape, range(width)).drop("line")
+        # The parts hold none of the head, since a folder's files are all opened before any is read.
+        parts = partial(_parts, file, encoding, shape, line, int(promise[1]) if promise else 0)
+        if reading.encoding is None and codecs.lookup(encoding).name == "cp1252":
+            remarks += [
+                "The text is not UTF-8, and was read as Windows-1252. If names come out wrong, give --encoding."
+            ]
+        about = {"separator": separator, "header": names is not None}
+        traits = {"about": about, "remarks": remarks, "numerals": partial(parts, numerals=True)}
+        return replace(Table(file.shown, format, names, sample, parts, "line"), **traits)
+
+    if margin is not None:
+        return matrices.from_grid(table_from(start, "matrix", []), margin, reading)
+    if names and all(map(str.isdecimal, names[:2])) and reading.header and width < 4:
+        names = None  # --header on a line of counts
+    format, remarks = "SNAP" if promise else "delimited text", _skipped(rows, start, names, lines, dialect)
+    if names is None and width > 1 and len(rows) > start + 1 and not konect:
+        below = partial(table_from, start + 1, format, [])
+        if counts := [row for row in rows[:start] if len(row.cells) == 1 and row.cells[0].isdecimal()]:
+            first_rows.check_node_count(counts[0], table_from(start, format, []))
+            format = "Kavosh (node count first)"
+        elif reading.header is None and first_rows.is_size_line(rows[start], rows[start + 1 :], below):
+            format, start = "ORCA (node and edge counts first)", start + 1
+        elif reading.header is None and not notes and not start:
+            start += first_rows.is_pandas_header(rows, below, spaced, remarks)
+    table = table_from(start, format, remarks)
+    return _konect(table, konect[1].lower(), konect[2].lower(), reading) if konect else table
 
 
-def _parts(file: File, encoding: str, shape: Shape, start: int, promised: int, places: Sequence[int]) -> Iterator[Part]:
+def fanmod(file: File, reading: Reading) -> Table:
+    """FANMOD's coloured layouts, which only --format can tell from an edge list with further columns."""
+    table = read(file, reading)
+    if not 2 <= (width := table.sample.width) <= 5:
+        raise InputError(f"{file.shown} has {width} columns, and FANMOD's layouts have from 2 to 5.")
+    found = pl.DataFrame(schema={"node": pl.String, "label": pl.String})
+    for cells in (part() for part in table.parts(range(4))) if width > 3 else ():
+        ends = (pl.DataFrame({"node": tidy(cells[node]), "label": tidy(cells[label])}) for node, label in ("02", "13"))
+        found = pl.concat([found, *ends]).drop_nulls().unique()
+    names, nodes = ["source", "target", *_FANMOD[width - 2]], one_label_each(found, table.origin) if width > 3 else None
+    return replace(table, format="FANMOD", names=names, label=width - 1 if width % 2 else None, nodes=nodes)
+
+
+def _block(lines: list[str], first: int, count: int) -> Block:
+    """Some lines, with as many more as close a quotation."""
+    end = first - 1 + count
+    quotes = "".join(lines[first - 1 : end]).count('"')
+    while quotes % 2 and end < len(lines):
+        quotes, end = quotes + lines[end].count('"'), end + 1
+    data = "\n".join(lines[first - 1 : end]).rstrip("\n").encode()
+    return Block(data, first, data.count(b"\n") + 1)
+
+
+def _first_rows(lines: list[str], dialect: Dialect) -> list[Row]:
+    """Without any comment at their ends."""
+    start = next((at for at, line in enumerate(lines, 1) if line.strip() and not is_comment(line, dialect)), 1)
+    rows = []
+    for line, fields in split_fields(_block(lines, start, FIRST_ROWS), dialect).iter_rows():
+        cells = [field or "" for field in fields]
+        ends = (at for at in range(2, len(cells) * (dialect.separator == SPACES)) if re.match("[#%]$|//", cells[at]))
+        rows.append(Row(line, cells[: next(ends, None)]))
+    return rows
+
+
+def _parts(
+    file: File, encoding: str, shape: Shape, start: int, promised: int, places: Sequence[int], numerals: bool = False
+) -> Iterator[Part]:
     with file.text(encoding) as text:
         for _ in range(start - 1):
             text.readline()
@@ -117,29 +137,29 @@ def _parts(file: File, encoding: str, shape: Shape, start: int, promised: int, p
                     f"{file.shown} is truncated: it ends in the middle of a line, after {found:,} of the "
                     f"{promised:,} edges that its comment promises. Download it again, or remove that comment."
                 )
-            yield partial(parse_block, block, shape, places)
+            yield partial(parse_numerals if numerals else parse_block, block, shape, places)
 
 
-def _skipped(rows: list[Row], layout: Layout, lines: list[str], dialect: Dialect) -> list[str]:
+def _skipped(rows: list[Row], start: int, names: list[str] | None, lines: list[str], dialect: Dialect) -> list[str]:
     """Remarks on skipped lines that a user might have meant as edges."""
-    remarks = []
-    titles = [row for row in rows[: layout.start] if not row.cells[0].isdecimal()]
-    if layout.names is None and titles:
-        remarks.append(f"Line {titles[0].line}, {lines[titles[0].line - 1].strip()[:60]!r}, was skipped as a title.")
-    numbered = rows[layout.start].cells == ["0", "1"] and not any("0" in row.cells for row in rows[layout.start + 1 :])
-    if numbered and layout.names is None and dialect.separator == "," and len(rows) > 10:
-        remarks.append("The first row, 0,1, was read as an edge. If pandas wrote it as a header, give --header.")
-    first = rows[layout.start].line
+    titles = [row.line for row in rows[:start] if names is None and not row.cells[0].isdecimal()]
+    remarks = [f"Line {line}, {lines[line - 1].strip()[:60]!r}, was skipped as a title." for line in titles[:1]]
+    first = rows[start].line if start < len(rows) and not dialect.insisted else len(lines)
     for number, line in enumerate(lines[first - 1 : SAMPLE_ROWS], first):
-        if re.match(r"[#%]\w", line) and is_comment(line, dialect) and not dialect.insisted:
-            return [
-                *remarks,
-                f"Line {number}, {line[:60]!r}, was skipped as a comment. --no-comments reads such lines.",
-            ]
+        if line[:1] in "#%" and re.match(r"[#%]\w", line) and is_comment(line, dialect):
+            return [*remarks, f"Line {number}, {line[:60]!r}, was skipped as a comment. --no-comments reads it."]
     return remarks
 
 
-def _konect(table: Table, kind: str) -> Table:
+def _konect(table: Table, kind: str, weights: str, reading: Reading) -> Table:
+    signs = set(table.sample["2"].str.strip_chars("+ ")) if table.sample.width > 3 else set()
+    removals = weights == "dynamic" or (signs == {"1", "-1"} and not re.search("signed|(?<!un)weighted", weights))
+    if removals and reading.min_weight is None and not reading.where:
+        raise InputError(
+            f"{table.origin} lists edges as they are added (+1) and removed (-1). Give --weight 3 --min-weight 1 for "
+            "those that remain, or --where 3=1 for all that were ever added."
+        )
     if kind == "bip":
         table.remarks.append("The two sides of this network number their nodes separately: they are L1... and R1...")
-    return replace(table, format="KONECT", directed=kind == "asym", bipartite=kind == "bip")
+    directed = bool(reading.directed) if kind == "bip" else kind == "asym"
+    return replace(table, format="KONECT", directed=directed, bipartite=kind == "bip", ends=(0, 1))

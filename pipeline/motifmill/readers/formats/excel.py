@@ -7,9 +7,9 @@ from motifmill.errors import InputError
 from motifmill.options.reading import Reading
 from motifmill.readers import matrices
 from motifmill.readers.files import File
-from motifmill.readers.header import Row, find_layout
+from motifmill.readers.header import FIRST_ROWS, Row, find_layout
 from motifmill.readers.names import endpoint_pairs, key
-from motifmill.readers.table import SAMPLE_ROWS, Table, by_place, in_memory
+from motifmill.readers.table import Table, by_place, in_memory
 
 _KINDS: tuple[fastexcel.DType, ...] = ("string", "float")
 _SHEET_ROWS = 1_048_576
@@ -21,15 +21,17 @@ def read(file: File, reading: Reading) -> Table:
         sheets = {name: _cells(book, name) for name in _candidates(book.sheet_names, reading, file)}
     except fastexcel.FastExcelError as error:
         cause = str(error).splitlines()[0]
-        raise InputError(f"{file.shown} is damaged or no workbook ({cause}). A zip archive must end in .zip.") from None
+        raise InputError(f"{file.shown} is damaged or no workbook ({cause}).") from None
     name = _with_edges(sheets, file)
     origin, cells = f"{file.shown}, sheet {name!r}", sheets[name]
     if cells.height and cells["line"][-1] == _SHEET_ROWS:
         raise InputError(f"{origin} is full to its last row, so the table was probably truncated. Use its original.")
-    layout = find_layout(_rows(cells, SAMPLE_ROWS), reading, origin, spaced=False)
-    cells = cells.slice(layout.start)
-    table = in_memory(file.shown, "workbook", layout.names, cells, about={"sheet": name})
-    return matrices.from_grid(table, reading, cells.height <= SAMPLE_ROWS)
+    rows = _rows(cells, FIRST_ROWS)
+    layout = matrices.find_matrix(rows, reading, cells.height) or find_layout(
+        rows, reading, origin, lambda cell: sum((column == cell).sum() for column in cells[:, :-1]) > 1
+    )
+    table = in_memory(file.shown, "workbook", layout.names, cells.slice(layout.start), about={"sheet": name})
+    return table if layout.margin is None else matrices.from_grid(table, layout.margin, reading)
 
 
 def _candidates(names: list[str], reading: Reading, file: File) -> list[str]:

@@ -4,46 +4,46 @@ igraph's reader will not do: it stops at an empty line or a project's first sect
 *Arcs and *Edges the direction of the last.
 """
 
-from typing import NoReturn
-
 import polars as pl
 
 from motifmill.errors import InputError
 from motifmill.options.reading import Reading
 from motifmill.readers.files import File
 from motifmill.readers.graphs import distinct
-from motifmill.readers.matrices import node_numbers
+from motifmill.readers.matrices import check_size
 from motifmill.readers.table import EmptyInput, Table, in_memory
-from motifmill.readers.text.blocks import blocks
-from motifmill.readers.text.fields import SPACES, Dialect, split_fields
+from motifmill.readers.text.blocks import all_blocks
+from motifmill.readers.text.fields import FIELDS, SPACES, Dialect, split_blocks
 
 _LINKS = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
-_FIELDS = pl.col("fields").list
 Section = tuple[list[str], pl.DataFrame]  # the words of its heading, and its rows
 
 
 def read(file: File, reading: Reading) -> Table:
-    with file.text(reading.encoding) as text:
-        rows = [split_fields(block, Dialect(SPACES, "%#")) for block in blocks(text, file.shown)]
-    (heading, vertices), *links = _network(_sections(pl.concat(rows)) if rows else [], file)
+    rows = split_blocks(all_blocks(file, reading.encoding), Dialect(SPACES, "%#"))
+    (heading, vertices), *links = _network(_sections(rows), file)
     if not all(word.isdecimal() for word in heading[1:3]) or len(heading) < 2:
         raise InputError(f"{file.shown}: *Vertices must be followed by their number.")
     size = int(heading[1])
     first_mode = int(heading[2]) if len(heading) > 2 else 0
-    numbers = node_numbers((size, size), file.shown, first=1)
+    check_size(size, file.shown)
+    numbers = pl.int_range(1, size + 1, dtype=pl.Int64, eager=True)
     ids, remarks = _ids(vertices, numbers, file)
     edges = pl.concat(_links(words, rows, size, first_mode, file) for words, rows in links)
     if edges.is_empty():
         raise EmptyInput(f"{file.shown} has no edges.")
     edges = edges.with_columns(ids.gather(_places(edges, end, size, file)).alias(end) for end in ("source", "target"))
     nodes = ids.to_frame("node")
-    return in_memory(
-        file.shown, "Pajek", edges.columns[:-1], edges, unit="line", missing=("",), nodes=nodes, remarks=remarks
-    )
+    if 0 < first_mode < size:
+        nodes = nodes.with_columns(side=(numbers > first_mode).cast(pl.UInt8))
+        edges = edges.with_columns(type=pl.lit("Directed")) if reading.directed else edges  # as they are written
+    traits = {"unit": "line", "typed": True, "ends": (0, 1), "mixed": True, "nodes": nodes, "remarks": remarks}
+    directed = bool((edges["type"] == "Directed").any())
+    return in_memory(file.shown, "Pajek", edges.columns[:-1], edges, directed=directed, **traits)
 
 
 def _sections(rows: pl.DataFrame) -> list[Section]:
-    starts = rows.select(_FIELDS.first().str.starts_with("*").arg_true()).to_series().to_list()
+    starts = rows.select(FIELDS.first().str.starts_with("*").arg_true()).to_series().to_list()
     headings = [[word or "" for word in rows["fields"][start]] for start in starts]
     ends = [*starts[1:], rows.height]
     return [
@@ -69,36 +69,35 @@ def _network(sections: list[Section], file: File) -> list[Section]:
 
 def _ids(vertices: pl.DataFrame, numbers: pl.Series, file: File) -> tuple[pl.Series, list[str]]:
     """The vertices' labels, if they tell them apart, or else their numbers."""
-    vertices = vertices.select("line", number=_FIELDS.first(), label=_FIELDS.get(1, null_on_oob=True))
+    vertices = vertices.select("line", number=FIELDS.first(), label=FIELDS.get(1, null_on_oob=True))
     places = _places(vertices, "number", numbers.len(), file)
     if not vertices["label"].count():
         return numbers, []
     labels = numbers.cast(pl.String).scatter(places, vertices["label"].fill_null(vertices["number"]))
-    if (ids := distinct(labels)) is not None:
+    if (ids := distinct(labels.to_list())) is not None:
         return ids, []
     return numbers, ["Some vertices share a label, so nodes are named by their numbers."]
 
 
 def _links(heading: list[str], rows: pl.DataFrame, size: int, first_mode: int, file: File) -> pl.DataFrame:
     keyword = heading[0]
+    # A network of several relations heads each with its number and name, *Arcs :2 "advice", or starts a row with 2:.
+    headed = heading[-1].lstrip(":") if len(heading) > 1 and heading[1].startswith(":") else None
+    marked = FIELDS.first().str.ends_with(":")
+    relation = pl.when(marked).then(FIELDS.first().str.head(-1)).otherwise(pl.lit(headed, pl.String))
+    rows = rows.with_columns(relation=relation, fields=FIELDS.slice(marked.cast(pl.Int64)))
     if keyword == "*matrix":
         edges = _matrix(rows, size, first_mode, file)
     elif keyword.endswith("list"):
-        edges = rows.filter(_FIELDS.len() > 1).select(
-            "line", source=_FIELDS.first(), target=_FIELDS.slice(1), weight=pl.lit("1")
-        )
-        edges = edges.explode("target")
+        listed = rows.filter(FIELDS.len() > 1)
+        edges = listed.with_columns(source=FIELDS.first(), target=FIELDS.slice(1), weight=pl.lit("1")).explode("target")
     else:
-        weight = _FIELDS.get(2, null_on_oob=True)
+        weight = FIELDS.get(2, null_on_oob=True)
         weight = pl.when(weight.str.contains(r"^[-+.0-9]")).then(weight).otherwise(pl.lit("1"))
-        edges = rows.select("line", source=_FIELDS.first(), target=_FIELDS.get(1, null_on_oob=True), weight=weight)
-    # A network of several relations heads each with its number and name: *Arcs :2 "advice".
-    relation = heading[-1].lstrip(":") if len(heading) > 1 and heading[1].startswith(":") else None
+        edges = rows.with_columns(source=FIELDS.first(), target=FIELDS.get(1, null_on_oob=True), weight=weight)
     undirected = keyword.startswith("*edges") or (keyword == "*matrix" and first_mode)
     kind = pl.lit("Undirected" if undirected else "Directed")
-    return edges.select(
-        "source", "target", "weight", pl.lit(relation, pl.String).alias("relation"), kind.alias("type"), "line"
-    )
+    return edges.select("source", "target", "weight", "relation", kind.alias("type"), "line")
 
 
 def _matrix(rows: pl.DataFrame, size: int, first_mode: int, file: File) -> pl.DataFrame:
@@ -117,10 +116,7 @@ def _places(rows: pl.DataFrame, column: str, size: int, file: File) -> pl.Series
     numbers = rows[column].cast(pl.Int64, strict=False).abs()
     outside = ~numbers.is_between(1, size).fill_null(False)
     if outside.any():
-        _refuse(rows.filter(outside), column, size, file)
+        line, found = rows.filter(outside).select("line", column).row(0)
+        shown = "nothing" if found is None else repr(found)
+        raise InputError(f"{file.shown}, line {line}: found {shown} where a vertex from 1 to {size} belongs.")
     return numbers - 1
-
-
-def _refuse(rows: pl.DataFrame, column: str, size: int, file: File) -> NoReturn:
-    found = "nothing" if rows[column][0] is None else repr(rows[column][0])
-    raise InputError(f"{file.shown}, line {rows['line'][0]}: found {found} where a vertex from 1 to {size} belongs.")

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
 from motifmill.errors import InputError
+from motifmill.readers.files import File
+from motifmill.readers.table import EmptyInput
 
 BLOCK_CHARS = 1 << 24
 MAX_LINE = 4_000_000
@@ -25,6 +27,13 @@ def blocks(text: TextIO, origin: str, size: int | None = None, line: int = 1) ->
         lines = data.count(b"\n") + (not data.endswith(b"\n"))
         yield Block(data, line, lines)
         line += lines
+
+
+def all_blocks(file: File, encoding: str | None) -> list[Block]:
+    with file.text(encoding) as text:
+        if found := list(blocks(text, file.shown)):
+            return found
+    raise EmptyInput(f"{file.shown} has no edges: it is empty.")
 
 
 def _rest_of_quotation(text: TextIO) -> str:

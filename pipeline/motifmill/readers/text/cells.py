@@ -8,18 +8,20 @@ import numpy as np
 import polars as pl
 
 from motifmill.errors import InputError
+from motifmill.readers.ids import written_length
 from motifmill.readers.text.blocks import Block
-from motifmill.readers.text.fields import SPACES, Dialect, split_fields
+from motifmill.readers.text.fields import FIELDS, SPACES, Dialect, split_fields
 
 # What may follow a row's last column: a comment, NetworkX's attributes, or a weight that only some rows have.
 TRAILER = r"^([#%{]|//|-?[0-9]*\.[0-9]+$)"
+_LEAST_NUMERALS = 1 << 16  # bytes
 
 
 class Shape(NamedTuple):
     origin: str
     dialect: Dialect
     width: int
-    least: int  # the fields that every row must have
+    least: int  # the fields that a row must have where short rows are a habit
     ragged: bool = False  # whether fields past `width` are ignored
 
 
@@ -33,12 +35,30 @@ def parse_block(block: Block, shape: Shape, places: Sequence[int]) -> pl.DataFra
     return cells.select(*map(str, places), line=lines)
 
 
+def parse_numerals(block: Block, shape: Shape, places: Sequence[int]) -> pl.DataFrame:
+    """`parse_block`, but much quicker and with UInt64 for text, if the block is long and all plain numbers."""
+    data, separator = block.data, shape.dialect.separator.encode()
+    separator = b"\t" if separator == b" " and b" " not in data else separator
+    if len(data) < _LEAST_NUMERALS or len(separator) > 1 or data[:999].translate(None, b"0123456789\n" + separator):
+        return parse_block(block, shape, places)
+    try:
+        schema = {str(place): pl.UInt64 for place in range(shape.width)}
+        cells = pl.read_csv(data, has_header=False, separator=separator.decode(), schema=schema, quote_char=None)
+    except pl.exceptions.PolarsError:
+        return parse_block(block, shape, places)
+    # Any other spelling, such as 007, would be longer.
+    whole = cells.height == block.lines and not any(each.has_nulls() or each.max() >= 2**63 for each in cells)  # type: ignore[operator]
+    if not whole or sum(written_length(each.to_numpy()) + len(each) for each in cells) != len(data) + (data[-1] != 10):
+        return parse_block(block, shape, places)
+    return cells.select(*map(str, places), line=pl.int_range(block.line, block.line + block.lines, dtype=pl.Int64))
+
+
 def _regular(block: Block, shape: Shape) -> pl.DataFrame | None:
     """The cells, if each line is one row of the full width, with nothing that the CSV reader might mistake."""
     data, separator = block.data, shape.dialect.separator.encode()
     if separator == b" ":
         data = data.replace(b"\t", b" ")
-    if len(separator) > 1 or any(_begins_a_field(data, marker, separator) for marker in (b"#", b"%", b"`")):
+    if len(separator) > 1 or any(_begins_a_field(data, marker, separator) for marker in (b"#", b"%", b"`", b"(", b"{")):
         return None
     if b'"' in data and separator != b" " and (b' "' in data or b'\t"' in data.replace(separator, b",")):
         return None
@@ -73,7 +93,7 @@ def _single_spaced(data: bytes) -> bytes:
 def _irregular(block: Block, shape: Shape, places: Sequence[int]) -> pl.DataFrame:
     rows = split_fields(block, shape.dialect)
     _check_widths(rows, shape)
-    cells = spread(rows, places)
+    cells = rows.select(*(FIELDS.get(place, null_on_oob=True).alias(str(place)) for place in places), "line")
     if b'"' in block.data:
         unclosed = cells.filter(pl.any_horizontal(pl.exclude("line").str.contains(r'^"[^"]*$')))
         for line in unclosed["line"].head(20):
@@ -84,27 +104,20 @@ def _irregular(block: Block, shape: Shape, places: Sequence[int]) -> pl.DataFram
     return cells
 
 
-def spread(rows: pl.DataFrame, places: Sequence[int]) -> pl.DataFrame:
-    """A column for each of these places in `fields`."""
-    fields = pl.col("fields").list
-    return rows.select(*(fields.get(place, null_on_oob=True).alias(str(place)) for place in places), "line")
-
-
 def _check_widths(rows: pl.DataFrame, shape: Shape) -> None:
-    fields = pl.col("fields").list
-    extra = fields.slice(shape.width).list.drop_nulls().list.first()
+    # Some programs leave off a row's empty last fields. Unless the block shows that habit, a short row is broken.
+    short, gap = rows.select((FIELDS.len() < shape.width).sum(), gap=FIELDS.last().is_null().any()).row(0)
+    habit = shape.ragged or (shape.dialect.separator != SPACES and (gap or short >= max(2, rows.height / 10)))
+    extra = FIELDS.slice(shape.width).list.drop_nulls().list.first()
     long = pl.lit(False) if shape.ragged else ~extra.str.contains(TRAILER).fill_null(True)
-    broken = rows.filter((fields.len() < shape.least) | long)
+    broken = rows.filter((FIELDS.len() < (shape.least if habit else shape.width)) | long)
     if broken.is_empty():
         return
     line, cells = broken.row(0)
     shown = shape.dialect.separator.join(cell or "" for cell in cells)[:80]
     mend = "Complete or remove the row; if it is the last, the file may be truncated."
     if len(cells) > shape.width:
-        mend = (
-            "Put a name that holds the separator in double quotes. If a row lists a node's targets, give "
-            "--format adjlist. Without a header, --source and --target skip the further fields."
-        )
+        mend = "Remove what is too much, or put a name that holds the separator in double quotes."
     found = f"{len(cells)} field{'s' * (len(cells) != 1)}"
     raise InputError(f"{shape.origin}, line {line}: {shown!r} has {found}, where the table has {shape.width}. {mend}")
 
@@ -113,7 +126,7 @@ def _check_marker(block: Block, rows: pl.DataFrame, marker: str, shape: Shape) -
     """Hashtags far down a file: a target that begins with a marker shows that a source may too."""
     if shape.dialect.insisted or not re.search(rb"(?m)^%b[^\s#%%]" % marker.encode(), block.data):
         return
-    tagged = rows.filter(pl.col("fields").list.get(1, null_on_oob=True).str.contains(tag(marker)))
+    tagged = rows.filter(FIELDS.get(1, null_on_oob=True).str.contains(tag(marker)))
     if tagged.height:
         raise InputError(
             f"{shape.origin}, line {tagged['line'][0]}: an id begins with {marker}, and so do lines that would be "

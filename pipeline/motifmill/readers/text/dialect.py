@@ -2,22 +2,24 @@
 
 import re
 from collections import Counter
+from itertools import islice
 
 from motifmill.errors import InputError
 from motifmill.options.reading import Reading
 from motifmill.readers.names import endpoint_pairs
+from motifmill.readers.table import SAMPLE_ROWS
 from motifmill.readers.text.cells import tag
-from motifmill.readers.text.fields import SPACES, Dialect
+from motifmill.readers.text.fields import BRACKETED, SPACES, Dialect
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": SPACES}
-_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"(?![^\s,;|])')
-# Spaces separate these, whatever else they hold: two integers and more, or NetworkX's attributes.
-_SPACED = re.compile(r"\s*([0-9]+ +[0-9]+ +[-0-9][^\t;]*|\S+ \S+ \{.*\})$")
+_QUOTED = re.compile(rf'(?<![^\s,;|])(?:"(?:[^"]|"")*"|{BRACKETED})(?![^\s,;|])')
+# Spaces separate two integers and more, whatever else the line holds.
+_SPACED = re.compile(r"\s*[0-9]+ +[0-9]+ +[-0-9][^\t;]*$")
 
 
 def find_dialect(head: str, reading: Reading) -> Dialect:
-    lines = [line for line in head.split("\n") if line.strip()]
-    plain = [line for line in lines if not line.lstrip().startswith(("#", "%", "```"))]
+    lines = list(filter(str.strip, head.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]))
+    plain = list(islice((line for line in lines if not line.lstrip().startswith(("#", "%", "```"))), 400))
     if reading.separator is not None:
         separator = _given(reading.separator)
     elif lines and (hint := re.fullmatch(r'"?sep=(.)"?[,;\t]*', lines[0], re.IGNORECASE)):
@@ -74,8 +76,12 @@ def _separator(lines: list[str]) -> str:
 def _begins_ids(marker: str, lines: list[str], separator: str) -> bool:
     """Hashtags and escaped titles: some target begins with the marker, or all of many sources do."""
     pattern = re.compile(tag(marker))
-    lines = [line for line in lines if not line.lstrip().startswith(("# ", "% "))]
-    rows = [row for line in lines if marker in line and len(row := _split(line, separator)) > 1]
+    marked = [line for line in lines if marker in line]
+    tagged = [line for line in marked if not line.lstrip().startswith(("# ", "% "))]
+    rows, count = (
+        [row for line in tagged if len(row := _split(line, separator)) > 1],
+        len(lines) - len(marked) + len(tagged),
+    )
     if any(pattern.match(row[1]) for row in rows):
         return True
-    return sum(bool(pattern.match(row[0])) for row in rows) >= max(2, len(lines) - 1) and len(lines) > 2
+    return sum(bool(pattern.match(row[0])) for row in rows) >= max(2, count - 1) and count > 2

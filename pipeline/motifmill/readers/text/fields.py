@@ -12,6 +12,9 @@ import polars as pl
 from motifmill.readers.text.blocks import Block
 
 SPACES = " "  # as a separator: any run of spaces and tabs
+FIELDS = pl.col("fields").list
+# As Python writes them, a tuple and a dictionary of attributes are each one field.
+BRACKETED = r"\((?:[^()\n]|\([^()\n]*\))*\)|\{'[^\n]*\}"
 
 
 class Dialect(NamedTuple):
@@ -49,15 +52,21 @@ def split_fields(block: Block, dialect: Dialect) -> pl.DataFrame:
         field = pl.when(quoted).then(inner).otherwise(field)
     rows = rows.select(pl.when("first").then("line").forward_fill().set_sorted(), fields=field.replace("", None))
     rows = rows.group_by("line", maintain_order=True).agg("fields")
-    return rows.filter(pl.col("fields").list.drop_nulls().list.len() > 0)
+    return rows.filter(FIELDS.drop_nulls().list.len() > 0)
+
+
+def split_blocks(blocks: list[Block], dialect: Dialect) -> pl.DataFrame:
+    """The same for a whole file, without its empty fields."""
+    return pl.concat(split_fields(block, dialect) for block in blocks).with_columns(FIELDS.drop_nulls())
 
 
 def _pattern(dialect: Dialect) -> str:
     comment = rf"(?m:^){dialect.comment}[^\n]*\n"
     if dialect.separator == SPACES:
-        return rf'{comment}|[ \t]*(?:"(?:[^"\n]|"")*"|[^ \t\n]*)(?:[ \t]*\n|[ \t]+)'
+        return rf'{comment}|[ \t]*(?:"(?:[^"\n]|"")*"|{BRACKETED}|[^ \t\n]*)(?:[ \t]*\n|[ \t]+)'
     separator, padding = rf"\x{{{ord(dialect.separator):x}}}", dialect.padding
-    return rf'{comment}|(?:{padding}*"(?:[^"]|"")*"{padding}*|[^{separator}\n]*)[{separator}\n]'
+    brackets = f"{BRACKETED}|" * (dialect.separator == ",")
+    return rf'{comment}|(?:{padding}*"(?:[^"]|"")*"{padding}*|{brackets}[^{separator}\n]*)[{separator}\n]'
 
 
 def split_line(line: str, separator: str) -> list[str]:
