@@ -12,15 +12,21 @@ _MOST_SORTED = 1 << 14  # ids that are sorted sooner than the hash table's kerne
 
 def distinct(ids: pl.Series) -> tuple[pl.Series, Array]:
     """The ids come back as text. Most large networks number their nodes, and numbers are several times as quick."""
-    numbers = _as_numbers(ids)
+    numbers = as_integers(ids)
     if numbers is None:
         import pyarrow.compute as pc
 
         encoded = pc.dictionary_encode(ids.to_arrow(compat_level=pl.CompatLevel.oldest()))
         # Through polars, because pyarrow's own conversion imports pandas.
         return pl.Series(encoded.dictionary), pl.Series(encoded.indices).to_numpy().astype(np.uint32)
-    if len(numbers) <= _MOST_SORTED:
-        found, places = np.unique(numbers.to_numpy(), return_inverse=True)
+    values = numbers.to_numpy()
+    if len(values) > _MOST_SORTED and values.min() >= 0 and (most := values.max()) < len(values):
+        present = np.zeros(most + 1, bool)  # so few that each can have a cell
+        present[values] = True
+        places = (present.cumsum() - 1).astype(np.uint32)[values]
+        return pl.Series(np.flatnonzero(present)).cast(pl.String), places
+    if len(values) <= _MOST_SORTED:
+        found, places = np.unique(values, return_inverse=True)
         return pl.Series(found).cast(pl.String), places.astype(np.uint32)
     # NumPy asks for huge pages, which numba does not.
     found, places = numbers.to_numpy(writable=True), np.empty(len(numbers), np.uint32)
@@ -28,7 +34,7 @@ def distinct(ids: pl.Series) -> tuple[pl.Series, Array]:
     return pl.Series(found[:count]).cast(pl.String), places
 
 
-def _as_numbers(ids: pl.Series) -> pl.Series | None:
+def as_integers(ids: pl.Series) -> pl.Series | None:
     """Only if each number has one spelling, so that 007 stays apart from 7."""
     if ids.dtype != pl.String:
         return ids.cast(pl.Int64)

@@ -10,7 +10,7 @@ import polars as pl
 
 from motifmill.errors import InputError
 from motifmill.graph.csr import MAX_NODES
-from motifmill.ingestion.distinct import distinct
+from motifmill.ingestion.distinct import as_integers, distinct
 from motifmill.ingestion.edges import NO_LABEL, ends_of, starts_pair
 from motifmill.ingestion.hashes import bucket, hash_text, text_buffers
 from motifmill.kernels.jit import Array
@@ -126,7 +126,11 @@ def rank(
     if placeholders:
         check_hubs(nodes["node"], degree, nodes["columns"].to_numpy() != _SOURCE | _TARGET)
     nodes = nodes.with_columns(degree=degree).with_row_index("provisional")
-    nodes = nodes.sort(-pl.col("degree") * 2**20 + pl.col("node").str.len_bytes(), "node").with_row_index("index")
+    numbers = as_integers(nodes["node"]) if nodes.height > 1000 else None
+    if numbers is not None and numbers.is_between(0, 2**32 - 1).all():  # the same order, much sooner
+        nodes = nodes[np.argsort(numbers.to_numpy() - (degree << 32))].with_row_index("index")
+    else:
+        nodes = nodes.sort(-pl.col("degree") * 2**20 + pl.col("node").str.len_bytes(), "node").with_row_index("index")
     final = np.empty(nodes.height, np.uint32)
     final[nodes["provisional"].to_numpy()] = nodes["index"].to_numpy()
     sides = (nodes["columns"] == _TARGET).fill_null(False).cast(pl.UInt8) if apart else None

@@ -28,7 +28,7 @@ from motifmill.storage.tables import StoredFile, Tables
 Runner = Callable[[str, Iterable[Callable[[], Any]]], list[Any]]
 
 ROWS_PER_SHARD = 4_000_000
-ROWS_IN_MEMORY = 1_500_000  # up to here, handing the rows to workers costs more than it saves
+ROWS_IN_MEMORY = 6_000_000  # up to here, handing the rows to workers costs more than it saves
 _ID_BUCKETS = 32
 
 
@@ -69,7 +69,7 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
     dropped = sum((Counter(piece.dropped) for piece in parsed), Counter[str]())
     _require_edges(rows, source, dropped, 0, 0)
     offsets = [0, *itertools.accumulate(each.ids.rows for each in numbered)]
-    shards = max(1, -(-rows // ROWS_PER_SHARD))
+    shards = 1 if small else max(1, -(-rows // ROWS_PER_SHARD))
     by_piece = zip(parsed, zip(*(each.numbers for each in numbered)))
     routed = run("Sorting", [partial(edges.route, work, shards, p.edges, numbers, offsets) for p, numbers in by_piece])
     linking, buckets = sum(part.rows for piece in routed for part in piece), list(zip(*routed))
@@ -139,18 +139,19 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
 
 
 def _pieces(source: Source) -> tuple[Iterable[Piece], bool]:
-    """Parses the first pieces into one, and says whether they were all."""
+    """Parses the first pieces, and says whether they were all. If so, they become one."""
     pieces, taken, rows = iter(source.pieces), list[Rows](), 0
     while (piece := next(pieces, None)) is not None and rows < ROWS_IN_MEMORY:
         taken.append(piece())
         rows += taken[-1].edges.height
+    if piece is not None:
+        return itertools.chain((partial(Rows, *each) for each in taken), [piece], pieces), False
     frames = [each.edges for each in taken] or [pl.DataFrame(schema={"source": pl.Int64, "target": pl.Int64})]
     dropped = sum((Counter(each.dropped) for each in taken), Counter[str]())
     frames = [each for each in frames if each.height] or frames
     if len({each["source"].dtype for each in frames}) > 1:
         frames = [each.cast({"source": pl.String, "target": pl.String}) for each in frames]
-    first = partial(Rows, pl.concat(frames, how="diagonal_relaxed"), dropped)
-    return ([first], True) if piece is None else (itertools.chain([first, piece], pieces), False)
+    return [partial(Rows, pl.concat(frames, how="diagonal_relaxed"), dropped)], True
 
 
 def _require_edges(count: int, source: Source, dropped: Counter[str], loops: int, light: int) -> None:

@@ -21,7 +21,8 @@ def check_ids(ids: pl.Series, written: bool = True) -> list[str]:
 
     Ids that were not `written` as text are taken as they are.
     """
-    numbers = ids.cast(pl.Int128, strict=False)
+    numbers = ids.cast(pl.Int64, strict=False)
+    numbers = ids.cast(pl.Int128, strict=False) if numbers.has_nulls() else numbers
     if written:
         _check_rounding(numbers.drop_nulls())
     if not numbers.null_count():
@@ -47,7 +48,8 @@ def check_hubs(ids: pl.Series, degrees: np.ndarray, one_end: np.ndarray) -> None
 
 def _check_rounding(numbers: pl.Series) -> None:
     """Long ids are rounded if all of them have a form that few numbers have."""
-    long = numbers.filter((numbers >= 10**15) & (numbers < 10**30)).bottom_k(1000).sort().to_list()
+    long = numbers.filter(numbers >= 10**15).bottom_k(1000).sort().to_list()
+    long = [number for number in long if number < 10**30]
     doubles = np.array(long, dtype=np.float64)
     # Ids that were made as round numbers, or with unused low bits, stop well short of the last digit or bit kept.
     full = any(len(str(number).rstrip("0")) >= 15 for number in long)

@@ -35,15 +35,15 @@ def find_repair(ids: pl.Series, missing: tuple[str, ...]) -> Repair | None:
     odd = ids.filter(numbers.is_null())
     words = () if missing else tuple(odd.filter(odd.is_in(DOUBTFUL)))
     odd = odd.filter(~odd.is_in(words))
-    if not odd.str.contains(rf"^-?[0-9]+$|{_FLOATED}").all() or ids.str.contains(r"^(-?0[0-9]|\+)").any():
+    if not odd.str.contains(rf"^-?[0-9]+$|{_FLOATED}").all():
         return None
     values = pl.concat([numbers.cast(pl.Float64), odd.cast(pl.Float64, strict=False)]).drop_nulls()
-    if not missing and values.n_unique() > 2:
-        # -1 is the parent of a root, and 0 a synapse that touches no segment.
-        negative, short = values.filter(values < 0), values.filter((values >= 0) & (values < 1e15))
-        missing = words + ("-1",) * (negative.min() == negative.max() == -1) + ("0",) * (short.max() == 0)
-        return Repair(missing) if missing or odd.len() else None
-    return Repair(missing) if odd.len() else None
+    # -1 is the parent of a root, and 0 a synapse that touches no segment.
+    negative, short = values.filter(values < 0), values.filter((values >= 0) & (values < 1e15))
+    found = words + ("-1",) * (negative.min() == negative.max() == -1) + ("0",) * (short.max() == 0)
+    found = found if found and not missing and values.n_unique() > 2 else ()
+    needed = (found or odd.len()) and not ids.str.contains(r"^(-?0[0-9]|\+)").any()  # 007 is a name
+    return Repair(found or missing) if needed else None
 
 
 def tidy(text: pl.Series) -> pl.Series:
