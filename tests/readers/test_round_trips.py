@@ -16,7 +16,7 @@ from scipy.io import mmwrite
 
 import motifmill as mm
 
-SEEDS = range(int(__import__('os').environ.get('N',3)))
+SEEDS = range(int(__import__("os").environ.get("N", 3)))
 WORDS = "ant bat cat dog eel fox gnu hen ibis jay koi lark mole newt owl pig quail rat seal toad".split()
 
 
@@ -134,7 +134,10 @@ EITHER_IDS = {
     "pandas' numbered columns": (lambda g: pd.DataFrame(rows(g)).to_csv(), 4),
     "R's write.table": (lambda g: from_r(table(g).rename(lambda at: at + 1)), "weight"),
     "R's V1": (lambda g: table(g).set_axis(["V1", "V2", "V3"], axis=1).to_csv(quoting=2), "V3"),
-    "head and tail": (lambda g: lines([("head", "relation", "tail", "n"), *((u, "r", v, w) for u, v, w in rows(g))]), 4),
+    "head and tail": (
+        lambda g: lines([("head", "relation", "tail", "n"), *((u, "r", v, w) for u, v, w in rows(g))]),
+        4,
+    ),
     "Gephi": (lambda g: table(g).rename(columns=str.title).assign(Type="Directed", Label="").to_csv(), "Weight"),
     "a sheet": (lambda g: book([["Edges"], [], ["to", "from", "n"], *((v, u, w) for u, v, w in rows(g))]), "n"),
     "Parquet": (lambda g: table(g).to_parquet(), "weight"),
@@ -250,8 +253,12 @@ def test_advice_gives_the_right_graph(loaded, case):
     "write",
     [
         lambda g: lines([*((node, WORDS[node - 1]) for node in g), ["#"], *g.edges]),
-        lambda g: lines([*((WORDS[node - 1], f"N{node}") for node in g), ["#"], *((WORDS[u - 1], WORDS[v - 1]) for u, v in g.edges)]),
-        lambda g: lines([("id", "label"), *((node, WORDS[node - 1]) for node in g), ("source", "target"), *g.edges], ","),
+        lambda g: lines(
+            [*((WORDS[node - 1], f"N{node}") for node in g), ["#"], *((WORDS[u - 1], WORDS[v - 1]) for u, v in g.edges)]
+        ),
+        lambda g: lines(
+            [("id", "label"), *((node, WORDS[node - 1]) for node in g), ("source", "target"), *g.edges], ","
+        ),
         lambda g: lines([("t", "#", 0), *(("v", node, 1) for node in g), *(("e", u, v) for u, v in g.edges)]),
         lambda g: lines([("cell", "region"), *((WORDS[node - 1], f"r{node % 3}") for node in g)], ","),
         lambda g: lines((node, WORDS[node - 1]) for node in g),

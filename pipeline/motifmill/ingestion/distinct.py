@@ -37,7 +37,7 @@ def distinct(ids: pl.Series) -> tuple[pl.Series, Array]:
 def as_integers(ids: pl.Series) -> pl.Series | None:
     """Only if each number has one spelling, so that 007 stays apart from 7."""
     if ids.dtype != pl.String:
-        return ids.cast(pl.Int64)
+        return ids.reinterpret(signed=True) if ids.dtype == pl.UInt64 else ids.cast(pl.Int64)
     numbers = ids.head(100).cast(pl.Int64, strict=False)
     if numbers.has_nulls() or (numbers := ids.cast(pl.Int64, strict=False)).has_nulls():
         return None

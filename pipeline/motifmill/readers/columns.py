@@ -89,11 +89,21 @@ def _check_ids(table: Table, source: int, target: int) -> None:
 def _by_names(table: Table, taken: set[int]) -> tuple[int, int]:
     names = table.names or []
     pairs = vocabulary.endpoint_pairs(names)
-    if len(pairs) == 1 and len(names) == 2:
+    if len(pairs) == 1 and (len(names) == 2 or key(names[pairs[0][0]]) not in ("source", "sources")):
         return pairs[0]
     free = [place for place in filled(table) if place not in taken]
-    if len(pairs) == 1 and not _cites_a_source(table, *pairs[0], free):
-        return pairs[0]
+    if len(pairs) == 1:
+        # In `TF, Target, Source` the source is a database: none of its values is a node, but another column's are.
+        (source, target), targets = pairs[0], text(table, pairs[0][1])
+        rivals = (
+            at
+            for at in free
+            if at not in pairs[0] and (key(names[at]) in ("tf", "regulator", "from", "pre") or at < target < source)
+        )
+        if _overlap(text(table, source), targets) or all(
+            _is_attribute(table, at) or _numeric(text(table, at)) > _numeric(targets) for at in rivals
+        ):
+            return pairs[0]
     if len(free) > 2 and key(names[free[0]]) in ("id", "edgeid", "edge") and _counts_rows(text(table, free[0])):
         free = free[1:]
     # Two columns that share their ids are nodes, whatever `type_pre` and `type_post` would be elsewhere.
@@ -118,19 +128,6 @@ def _by_names(table: Table, taken: set[int]) -> tuple[int, int]:
     return (free[1], free[0]) if backwards and not forwards and "prey" not in key(first) else (free[0], free[1])
 
 
-def _cites_a_source(table: Table, source: int, target: int, free: list[int]) -> bool:
-    """In `TF, Target, Source` the source is a database: it has a few values, and none of them is a node."""
-    names, values, targets = table.names or [], text(table, source), text(table, target)
-    if key(names[source]) not in ("source", "sources") or _overlap(values, targets):
-        return False
-    rivals = {at: text(table, at) for at in free if at not in (source, target) and not _is_attribute(table, at)}
-    return any(
-        (means(names[at], "start") and _overlap(rival, targets))
-        or (source > target and not _numeric(rival) and rival.n_unique() >= values.n_unique())
-        for at, rival in rivals.items()
-    )
-
-
 def _by_values(table: Table, taken: set[int]) -> tuple[int, int]:
     """Without a header the endpoints come first, if no other two columns look more like them."""
     if table.typed and table.sample.width == 2 and not taken:
@@ -147,8 +144,8 @@ def _by_values(table: Table, taken: set[int]) -> tuple[int, int]:
         return free[0], free[2]
     if others and _counts_rows(first) and not _numeric(second) and _overlap(second, others[0]):
         return free[1], free[2]
-    if numeric and len(free) > 3 and rows == 2:
-        raise InputError(f"{table.origin} has 2 rows of {len(free)} numbers. Transpose it, for one edge in each row.")
+    if rows == 2 and len(free) > (3 if numeric else 7):
+        raise InputError(f"{table.origin} has 2 rows of {len(free)} values. Transpose it, for one edge in each row.")
     sparse = rows > 4 and all(5 * (end.cast(pl.Float64, strict=False) == 0).sum() >= rows for end in (first, second))
     if others and all(map(_numeric, columns[1:])) and ((sparse and numeric) or len(free) > max(rows, 5)):
         _ask(table, f"may be no plain edge list. {_MATRIX}")

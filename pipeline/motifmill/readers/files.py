@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
+from types import SimpleNamespace
 from typing import IO, Any
 from urllib.parse import quote
 
@@ -25,6 +26,7 @@ from motifmill.storage.folder import scratch
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")
 _ARCHIVE = re.compile(r"(?i)\.(zip|tar(\.\w+)?|t[gx]z|tbz2?)$")
+_MOST_HELD = 1 << 25
 _DAMAGE = (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
@@ -85,10 +87,10 @@ def list_files(location: str | os.PathLike[str], pipes: bool = False) -> list[Fi
         if pipes and url == "-":
             if sys.stdin is None or sys.stdin.isatty():
                 raise InputError("The input - stands for standard input, but nothing is piped in.")
-            return _unpacked(_copied(sys.stdin.buffer, "standard input"), unnamed=True)
+            return _unpacked(copied(sys.stdin.buffer, "standard input"), unnamed=True)
         if pipes and os.path.exists(url) and stat.S_ISFIFO(os.stat(url).st_mode):
             with open(url, "rb") as pipe:
-                return [_copied(pipe, shown)]
+                return [copied(pipe, shown)]
         try:
             # A process may live long, and files come and go meanwhile.
             system, path = fsspec.url_to_fs(url, use_listings_cache=False)
@@ -112,10 +114,14 @@ def list_files(location: str | os.PathLike[str], pipes: bool = False) -> list[Fi
         return [member for each, name in zip(paths, names) for member in _unpacked(File(system, each, name))]
 
 
-def _copied(stream: IO[bytes], shown: str) -> File:
-    """Readers open a file several times and seek in it, which a pipe and many web servers do not allow."""
+def copied(stream: IO[bytes], shown: str, held: bool = True) -> File:
+    """Readers open a file several times and seek in it, which a pipe does not allow. A short copy is `held` in memory."""
+    head = stream.read(_MOST_HELD * held)
+    if len(head) < _MOST_HELD * held:
+        return File(SimpleNamespace(open=lambda *_: io.BytesIO(head)), shown, shown)
     folder, keeper = scratch()
     with open(folder.path("copy"), "wb") as copy:
+        copy.write(head)
         shutil.copyfileobj(stream, copy, 1 << 20)
     return File(folder.fs, folder.path("copy"), shown, keeper)
 
@@ -144,7 +150,7 @@ def _unpacked(file: File, unnamed: bool = False) -> list[File]:
     head = file.read(262) if unnamed or _ARCHIVE.search(file.shown) else b""
     if head[257:] == b"ustar" or (head and ".tar" in file.shown[-8:] and b"\0" in head):
         with file.open() as stream:  # decompressed once, and not for each member
-            file = _copied(stream, file.shown)
+            file = copied(stream, file.shown)
     elif not head.startswith(b"PK\3\4") or file.suffix in (".xlsx", ".ods", ".npz"):
         return [file]
     protocol = "zip" if head.startswith(b"PK\3\4") else "tar"

@@ -167,7 +167,7 @@ def _unnamed_row(rows: list[Row], start: int, seen: Counter[str]) -> int | None:
         labels = {other.cells[0] for other in below} - {""}
         if not row.cells[0] and len(ends) > 1 and len(labels) == len(below) > 1:  # an index has no name
             return at
-        if len(ends) < 2 or (_is_edge(row, below, seen) and not (variables and below)):
+        if len(ends) < 2 or is_number(ends[0]) or (_is_edge(row, below, seen) and not (variables and below)):
             break
         after_title = at == start or _is_wordy(rows[at - 1]) or row.line > rows[at - 1].line + 1
         if (_heads_numbers(row, below) and not _is_rule(row)) or (after_title and _reads_as_names(row, below)):

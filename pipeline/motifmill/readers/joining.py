@@ -4,21 +4,20 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
-from typing import IO, Any
+from itertools import accumulate, islice
 
 import polars as pl
 
-from motifmill.readers.files import File
+from motifmill.readers.files import File, copied
 from motifmill.readers.names import is_familiar
-from motifmill.readers.table import EmptyInput, Member, Table
+from motifmill.readers.table import EmptyInput, Table
 from motifmill.readers.text.dialect import SEPARATORS
 
 _SMALL, _MOST_JOINED = 1 << 18, 1 << 23  # bytes of a file, and of those that are read as one
 
 
 def tables_in(files: list[File], read: Callable[[File], Table]) -> Iterator[Table | EmptyInput]:
-    at, latest = 0, dict[_Joined, bytes]()
+    at = 0
     while at < len(files):
         try:
             table = read(files[at])
@@ -26,91 +25,62 @@ def tables_in(files: list[File], read: Callable[[File], Table]) -> Iterator[Tabl
             yield error
             at += 1
             continue
-        kind = {"delimited text": _Text, "Parquet": _Parquet}.get(table.format) if at + 1 < len(files) else None
-        if kind and len((joined := _Joined(kind(table, files[at]), files[at:], latest)).members) > 1:
-            table = replace(read(replace(files[at], system=joined)), members=tuple(joined.members))
+        join = {"delimited text": _text, "Parquet": _parquet}.get(table.format) if at + 1 < len(files) else None
+        data, above, rows = join(table, _small(islice(files, at, None))) if join else (b"", 0, [])
+        if len(rows) > 1:
+            members = tuple((above + 1 + n, file.shown, n) for n, file in zip(accumulate([0, *rows[:-1]]), files[at:]))
+            # All the files together might not fit in memory, so only the first are held there.
+            table = replace(read(copied(io.BytesIO(data), files[at].shown, held=at == 0)), members=members)
         yield table
         at += len(table.members) or 1
 
 
-class _Text:
-    """Files that begin as the first does and then hold only plain rows of its width."""
-
-    def __init__(self, table: Table, first: File) -> None:
-        head = first.read(_SMALL)
-        above = re.match(rb"(?:#.*\n)*+" + rb".*\n" * table.about["header"], head)
-        self._above = above[0] if above else b""
-        self.first_line = self._above.count(b"\n") + 1
-        separator = re.escape(SEPARATORS.get(table.about["separator"], table.about["separator"]).encode()[:1])
-        self._cells = re.compile(separator + rb"|\r")
-        # Where ids are numbers, any other first row is a header or a title, and needs a closer look.
-        numbered = re.match(rb"[0-9]+" + separator + rb"[0-9]+\b", head[len(self._above) :])
-        cell = rb"[^\"\r\n\t" + separator + rb"]"
-        end = rb"[0-9]++" if numbered else rb"(?![#%])" + cell + rb"++"
-        row = end + separator + end + (separator + cell + rb"*+") * (table.sample.width - 2) + rb"\r?\n"
-        self._rows = re.compile(rb"(?:" + row + rb")++")
-
-    def rows(self, data: bytes) -> tuple[bytes, int]:
-        """The rows and their number, which is 0 if they do not fit."""
-        body = data[len(self._above) :] + b"\n" * (not data.endswith(b"\n"))
-        plain = (
-            data.startswith(self._above)
-            and self._rows.fullmatch(body)
-            and body.decode(errors="ignore").encode() == body
-        )
-        first = self._cells.split(body.partition(b"\n")[0])[:2] if plain else []
-        # pandas heads each file with 0,1.
-        fits = plain and not any(is_familiar(cell.decode()) for cell in first) and not body.startswith(b"0,1")
-        return body, body.count(b"\n") if fits else 0
-
-    def joined(self, bodies: list[bytes]) -> bytes:
-        return self._above + b"".join(bodies)
+def _small(files: Iterator[File]) -> Iterator[bytes]:
+    size = 0
+    for data in (file.read(_SMALL) for file in files):
+        if len(data) == _SMALL or (size := size + len(data)) > _MOST_JOINED:
+            return
+        yield data
 
 
-class _Parquet:
-    """Files that have the columns of the first."""
+def _text(table: Table, files: Iterator[bytes]) -> tuple[bytes, int, list[int]]:
+    """Joins files while they begin as the first does and then hold only plain rows of its width.
 
-    first_line = 1
+    Also returns the number of lines above the rows, and of each file's rows.
+    """
+    separator = re.escape(SEPARATORS.get(table.about["separator"], table.about["separator"]).encode()[:1])
+    cell = rb"[^\"\r\n\t" + separator + rb"]"
+    # Where ids are numbers, any other first row is a header or a title, and needs a closer look.
+    numbered = (
+        table.sample.height and table.sample.width > 1 and all(map(str.isdigit, map(str, table.sample.row(0)[:2])))
+    )
+    end = rb"[0-9]++" if numbered else rb"(?![#%])" + cell + rb"++"
+    row = end + separator + end + (separator + cell + rb"*+") * (table.sample.width - 2) + rb"\r?\n"
+    layout = re.compile(rb"((?:#.*\n)*+" + rb".*\n" * table.about["header"] + rb")(?!0,1\b)((?:" + row + rb")++)")
+    above, bodies = b"", list[bytes]()
+    for data in files:
+        found = layout.fullmatch(data + b"\n" * (not data.endswith(b"\n")))
+        if not found or (bodies and found[1] != above) or data.decode(errors="ignore").encode() != data:
+            break
+        if any(is_familiar(name.decode()) for name in re.split(separator + rb"|\s", found[2], maxsplit=2)[:2]):
+            break
+        above = found[1]
+        bodies.append(found[2])
+    return above + b"".join(bodies), above.count(b"\n"), [body.count(b"\n") for body in bodies]
 
-    def __init__(self, table: Table, first: File) -> None:
-        self._schema: list[tuple[str, pl.DataType]] = []
 
-    def rows(self, data: bytes) -> tuple[pl.DataFrame, int]:
-        import pyarrow as pa
-        import pyarrow.parquet as pq
+def _parquet(table: Table, files: Iterator[bytes]) -> tuple[bytes, int, list[int]]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
+    parts: list[pa.Table] = []
+    for data in files:
         try:
-            frame = pl.DataFrame(pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False))
+            part = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
         except (pa.ArrowException, OSError):  # to be explained when the file is read alone
-            return pl.DataFrame(), 0
-        self._schema = self._schema or list(frame.schema.items())
-        return frame, frame.height * (self._schema == list(frame.schema.items()))
-
-    def joined(self, bodies: list[pl.DataFrame]) -> bytes:
-        pl.concat(bodies, rechunk=True).write_parquet(data := io.BytesIO(), compression="lz4")
-        return data.getvalue()
-
-
-class _Joined:
-    """The first files that fit together. It opens like a file system."""
-
-    def __init__(self, kind: _Text | _Parquet, files: list[File], latest: dict["_Joined", bytes]) -> None:
-        self.members, bodies, line, size = list[Member](), list[Any](), kind.first_line, 0
-        for file in files:
-            data = file.read(_SMALL)
-            body, rows = kind.rows(data) if len(data) < _SMALL and size <= _MOST_JOINED else (b"", 0)
-            if not rows:
-                break
-            self.members.append(Member(line, file.shown, kind.first_line))
-            bodies.append(body)
-            line, size = line + rows, size + len(data)
-        # A reader opens its file several times, and the rows of all the files together might not fit in memory.
-        self._latest, self._again = latest, partial(_Joined, kind, files[: len(bodies)], latest)
-        if len(bodies) > 1:
-            latest.clear()
-            latest[self] = kind.joined(bodies)
-
-    def open(self, path: str, mode: str) -> IO[bytes]:
-        if self not in self._latest:
-            self._latest[self] = self._latest.pop(self._again())
-        return io.BytesIO(self._latest[self])
+            break
+        if parts and part.schema != parts[0].schema:
+            break
+        parts.append(part)
+    pl.DataFrame(pa.concat_tables(parts).combine_chunks() if parts else None).write_parquet(joined := io.BytesIO())
+    return joined.getvalue(), 0, list(map(len, parts))

@@ -25,54 +25,52 @@ def find_matrix(rows: list[Row], reading: Reading, height: int | None) -> Layout
     forced, width = reading.format == "matrix", usual_width(rows)
     if not rows or not (forced or (reading.format not in ("text", "fanmod") and reading.source is None and width > 2)):
         return None
-    if not forced and any(endpoint_pairs(row.cells) and any(map(is_familiar, row.cells)) for row in rows[:1]):
-        return None
     # R leaves out the corner.
     grid = [([""] * (len(row.cells) == width - 1) + row.cells + [""] * width)[:width] for row in rows[:_SEEN]]
     lower = grid[len(grid) // 2 :]
     worded = [at for at in range(min(width - 1, 6)) if 2 * len(_names([row[at] for row in lower])) > len(lower)]
-    margin = max(worded, default=-1) + 1
-    counts = [len(set(_names(row[margin : margin + _SEEN]))) for row in grid[:20]]
-    at = max(range(len(counts)), key=lambda at: (counts[at], at))
-    headed = counts[at] >= max(2, min(width - margin, _SEEN) / 2)
-    if not headed:  # but a header may have numbers
-        at = next((at for at, row in enumerate(grid) if sum(map(bool, row[margin:])) > 1), 0)
-    top, below = grid[at], grid[at + 1 :]
-    column = [row[max(margin - 1, 0)] for row in below if not _TOTAL.fullmatch(row[max(margin - 1, 0)])]
-    distinct, across = len(set(column)) == len(column) > 1, set(top[max(margin, 1) :])
-    repeated = distinct and len(across) > 2 and 2 * len(across & set(column)) > min(len(column), len(across))
+    at = next((at for at, row in enumerate(grid[:20]) if 2 * len(set(row) - {""}) >= max(width - 3, 3)), 0)
+    top, corner = grid[at], next((place for place, cell in enumerate(grid[at]) if cell), 0)
+    margin = max(corner, max(worded, default=-1) + 1)
+    down = [name for row in grid[at + 1 :] if not _TOTAL.fullmatch(name := row[max(margin - 1, 0)])]
+    across = [name for name in top[max(margin, 1) :] if name]
+    distinct = len(set(down)) > max(1, 0.9 * len(down)) and len(set(across)) > 0.9 * len(across)
+    repeated = distinct and len(across) > 2 and 2 * len(set(across) & set(down)) > min(len(down), len(across))
+    indexed = distinct and not is_number(top[max(margin - 1, 0)]) and (repeated or is_index(top[max(margin - 1, 0)]))
+    margin = max(margin, int(indexed))
+    headed = indexed or 2 * len(_names(across)) > len(across) or (height == at + width + 1 and _count(top))
+    headed = headed if reading.header is None else reading.header
     if not headed:
-        headed = distinct and len(across) == width - max(margin, 1) and not is_number(top[max(margin - 1, 0)])
-        headed &= repeated or not top[max(margin - 1, 0)]
-    if (
-        headed
-        and not margin
-        and distinct
-        and (repeated or is_index(top[0]))
-        and (not repeated or "0" not in column[1:])
-    ):
-        margin = 1
-    numbered = not margin and height == at + width + 1 and _count(top)
-    headed = (headed or numbered) if reading.header is None else reading.header
+        at, margin = (
+            next((at for at, row in enumerate(grid) if sum(map(bool, row)) > 1), 0),
+            max(worded, default=-1) + 1,
+        )
     layout = Layout(top if headed else None, at + headed, width, margin)
-    body = [[_WORDS.get(cell, cell) for cell in row[margin : margin + _SEEN]] for row in grid[layout.start :]]
+    places = [place for place in range(margin, width) if top[place] or not headed][:_SEEN]
+    body = [
+        [_WORDS.get(row[at], row[at]) for at in places] for row in grid[layout.start :] if row[margin - 1] or not margin
+    ]
     cells = [cell for row in body for cell in row]
     if forced or not cells or len(_names(cells)) > len(cells) * (0.2 if repeated else 0.01):
         return layout if forced else None
-    if headed and margin and repeated and not _count(column):
+    if headed and repeated and not _count(down):
         return layout
-    size, zeros = width - margin, sum(not cell.strip("0.,") for cell in cells) / len(cells)
-    binary = all(re.fullmatch(r"[01]([.,]0*)?(e\+00)?", cell) for cell in cells)
-    if headed and any(means(name, "start", "end", "attribute") and is_familiar(name) for name in top[margin:][:3]):
+    if headed and any(is_familiar(name) and means(name, "start", "end", "attribute") for name in top[margin:][:3]):
         return None
-    hollow = all(not row[at].strip("0.,e+") or row[at] in _UNKNOWN for at, row in enumerate(body[: len(body[0])]))
+    size, zeros = width - margin, sum(not cell.strip("0.,e+") for cell in cells) / len(cells)
+    binary = all(re.fullmatch(r"[01]([.,]0*)?(e\+00)?", cell) for cell in cells)
+    hollow = all(not row[at].strip("0.,e+") or row[at] in _UNKNOWN for at, row in enumerate(body[: len(places)]))
     square = size > 2 and (height == layout.start + size if height else len(rows) < size)
-    if square and margin < 2 and (binary or hollow or (size > 5 and zeros > 0.1)):
+    if (
+        square
+        and (binary or hollow or (size > 5 and zeros > 0.1))
+        and not (size < 6 and headed and endpoint_pairs(top))
+    ):
         return layout
     # Names on both sides: an empty corner is how a matrix is written, and zeros are what it mostly holds.
-    cornered, labelled = not any(top[:margin]), bool(worded)
-    shown = (cornered and labelled) or (zeros > 0.15 and size > 3 - labelled and (cornered or margin == 1))
-    return layout if headed and margin and len(set(column)) > 0.9 * len(column) and shown else None
+    cornered = margin == corner
+    shown = (cornered or (zeros > 0.15 and size > 2 and margin == 1)) if worded else zeros > 0.3 and size > 3
+    return layout if headed and margin and distinct and shown and not (size < 4 and endpoint_pairs(top)) else None
 
 
 def from_typed(table: Table, reading: Reading) -> Table:
@@ -135,12 +133,15 @@ def _kept(matrix: Any, names: list[str] | None, others: list[str] | None) -> np.
     """The rows that are nodes: not those of totals, nor those with neither a name nor an entry."""
     if not names:
         return np.ones(matrix.shape[0], bool)
-    sums, rest = matrix.sum(axis=1), matrix[:-1].sum(axis=0)
+    sums = matrix.sum(axis=1)
     kept = np.array([not _TOTAL.fullmatch(name) if name else bool(total) for name, total in zip(names, sums)])
-    summed = np.allclose(rest, matrix[[-1]].toarray()) and np.count_nonzero(sums) > 2
+    last = max((at for at, name in enumerate(names) if name or sums[at]), default=0)
+    row = matrix[[last]].toarray()[0]
+    summed = np.allclose(2 * row, matrix.sum(axis=0)) and np.count_nonzero(sums) > 2
     # In any language, a grand total stands where a row and a column of sums meet.
-    crossed = others and np.isclose(sums[-1], 2 * matrix[-1, -1]) and np.allclose(sums, 2 * matrix[:, [-1]].toarray().T)
-    kept[-1] &= not (summed and (crossed or not names[-1]))
+    crossed = others and np.allclose(sums, 2 * matrix[:, [row.argmax()]].toarray().T)
+    again = others and all(name == f"{value:.0f}" for name, value in zip(others, row) if name)
+    kept[last] &= not (summed and crossed if names[last] else summed or again)
     return kept
 
 
@@ -150,11 +151,10 @@ def _margins(down: list[str], across: list[str], shape: tuple[int, int], origin:
         if "" in names or len(set(names)) < len(names):
             twice = next(name for name in names if not name or names.count(name) > 1)
             raise InputError(f"{origin} is a matrix with the name {twice!r} in a margin. Name each node there once.")
-    blank = [not names or _count(names) or are_made_up(names) for names in (down, across)]
-    if shape[0] != shape[1]:
-        return [[] if _count(names) else names for names in (down, across)]
-    if set(down) == set(across):
-        return [down, across]
+    blank = [_count(names) or are_made_up(names) for names in (down, across)]
+    numbers = all(names and all(map(str.isdecimal, names)) for names in (down, across))
+    if shape[0] != shape[1] or set(down) == set(across) or numbers:
+        return [[], []] if shape[0] != shape[1] and _count(down) and _count(across) else [down, across]
     # R writes `New York` as New.York and 7 as X7, but only above the columns.
     if down and (blank[1] or [key(name).lstrip("x") for name in down] == [key(name).lstrip("x") for name in across]):
         return [down, down]

@@ -2,31 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from itertools import product
 
 # Exports with several pairs of id columns, and the pair that tells their nodes apart, best first.
-_EXPORTS = [
-    ("pre pt root id", "post pt root id"),  # CAVE
-    ("pre root id", "post root id"),  # FlyWire
-    ("body id pre", "body id post"),  # neuPrint
-    ("bodyid pre", "bodyid post"),
-    ("bio grid id interactor a", "bio grid id interactor b"),
-    ("biogrid id interactor a", "biogrid id interactor b"),
-    ("official symbol interactor a", "official symbol interactor b"),
-    ("id s interactor a", "id s interactor b"),  # MITAB
-    ("id interactor a", "id interactor b"),
-    ("node 1", "node 2"),  # STRING
-    ("protein 1", "protein 2"),
-    ("preferred name a", "preferred name b"),
-]
+# They are CAVE, FlyWire, neuPrint, BioGRID, MITAB and STRING.
+_EXPORTS = """preptrootid postptrootid  prerootid postrootid  bodyidpre bodyidpost
+    biogrididinteractora biogrididinteractorb  officialsymbolinteractora officialsymbolinteractorb
+    idsinteractora idsinteractorb  idinteractora idinteractorb
+    node1 node2  protein1 protein2  preferrednamea preferrednameb""".split()
 _STARTS = """source sources src from pre presynaptic origin orig start sender regulator tf parent upstream bait ligand
     citing follower caller ego"""
 _ENDS = """target targets tgt trg dst dest destination to post postsynaptic end receiver recipient regulated child
     downstream prey receptor cited followee followed callee alter sink"""
 _ORDINALS = [("1", "2"), ("a", "b"), ("u", "v"), ("i", "j"), ("first", "second"), ("left", "right")]
 _NODES = """id ids node nodes vertex name gene genes protein symbol neuron cell user interactor root body idx index
-    label person actor author character species tag page entity account item"""
+    label person actor author character species tag page entity account item head tail subject object"""
 _ATTRIBUTES = """weight weights value score count counts freq frequency strength type kind sign mode effect label
-    interaction relation relationship time timestamp date year distance cost capacity confidence pmid evidence
+    interaction relation predicate relationship time timestamp date year distance cost capacity confidence pmid evidence
     note notes comment comments color colour group class category correlation pvalue amount rating synapses flow
     length lat lon latitude longitude position age size"""
 _VOCABULARY = {"start": _STARTS, "end": _ENDS, "node": _NODES, "attribute": _ATTRIBUTES}
@@ -69,12 +61,15 @@ def endpoint_pairs(names: Sequence[str]) -> list[tuple[int, int]]:
     keys = [key(name) for name in names]
     if not {"and", "of", "the", "between"}.isdisjoint(keys):  # the words of a title
         return []
-    for source, target in _EXPORTS:
-        if key(source) in keys and key(target) in keys:
-            return [(keys.index(key(source)), keys.index(key(target)))]
+    for source, target in zip(_EXPORTS[::2], _EXPORTS[1::2]):
+        if source in keys and target in keys:
+            return [(keys.index(source), keys.index(target))]
     starts = [place for place, name in enumerate(names) if means(name, "start") and not means(name, "end")]
     ends = [place for place, name in enumerate(names) if means(name, "end") and not means(name, "start")]
-    rest = {place: [word for word in _expanded(names[place]) if not _is_side(word)] for place in starts + ends}
+    rest = {
+        place: [word for word in _expanded(names[place]) if word not in _WORDS["start"] | _WORDS["end"]]
+        for place in starts + ends
+    }
     pairs = [(start, end) for start in starts for end in ends if rest[start] == rest[end]]
     if not pairs and len(starts) == len(ends) == 1:
         pairs = [(starts[0], ends[0])]
@@ -87,10 +82,6 @@ def endpoint_pairs(names: Sequence[str]) -> list[tuple[int, int]]:
     return pairs + _numbered_pairs(names)
 
 
-def _is_side(word: str) -> bool:
-    return word in _WORDS["start"] or word in _WORDS["end"]
-
-
 def _expanded(name: str) -> list[str]:
     """The words, with run-together ones such as FROMNODEID taken apart."""
     joined = re.fullmatch(r"(source|target|from|to|src|dst|start|end)(node|gene|name|)(id|)", key(name))
@@ -101,20 +92,11 @@ def _numbered_pairs(names: Sequence[str]) -> list[tuple[int, int]]:
     """Pairs such as Gene1 and Gene2, which differ in one ordinal."""
     places = {key(name): place for place, name in enumerate(names)}
     pairs = []
-    for place, name in enumerate(names):
-        parts = words(name)
-        for first, second in _ORDINALS:
-            if first not in parts:
-                continue
-            at = parts.index(first)
-            stem = parts[:at] + parts[at + 1 :]
-            other, third = ("".join((*parts[:at], word, *parts[at + 1 :])) for word in (second, "3"))
-            # V1, V2, V3 only number the columns.
-            if (
-                other in places
-                and third not in places
-                and (stem or first != "1")
-                and _WORDS["attribute"].isdisjoint(stem)
-            ):
+    for (place, parts), (first, second) in product(enumerate(map(words, names)), _ORDINALS):
+        if first in parts:
+            before, after = parts[: parts.index(first)], parts[parts.index(first) + 1 :]
+            other, third = ("".join((*before, word, *after)) for word in (second, "3"))
+            numbering = third in places or parts == ("1",)  # as V1, V2, V3 do
+            if other in places and not numbering and _WORDS["attribute"].isdisjoint(before + after):
                 pairs.append((place, places[other]))
     return pairs

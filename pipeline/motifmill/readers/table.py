@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
@@ -18,14 +18,6 @@ Part = Callable[[], pl.DataFrame]
 
 class EmptyInput(InputError):
     """An input with no rows, which is no fault in one file of many."""
-
-
-class Member(NamedTuple):
-    """One of several files that are read as one."""
-
-    first: int  # the line of the whole at which its rows begin
-    origin: str
-    own_first: int
 
 
 @dataclass(frozen=True)
@@ -43,7 +35,7 @@ class Table:
     mixed: bool = False  # whether a graph with such `ends` says of each edge, in its last column, if it has a direction
     label: int | None = None  # the column that the format itself defines as the edge's colour
     nodes: pl.DataFrame | None = None
-    members: tuple[Member, ...] = ()
+    members: tuple[tuple[int, str, int], ...] = ()  # of joined files: each one's first line, name, and lines before it
     about: dict[str, Any] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     numerals: Callable[[Sequence[int]], Iterable[Part]] | None = None  # `parts`, with plain numbers as UInt64

@@ -65,8 +65,6 @@ def _recognise(file: File) -> str:
     for name, format in FORMATS.items():
         if format.signature and re.match(format.signature, head):
             return name
-    other = next((what for signature, what in _OTHERS.items() if re.match(signature, head)), None)
-    if other or file.suffix == ".tgf":
-        what = other or "TGF, with a section of nodes above one of edges"
+    for what in (what for signature, what in _OTHERS.items() if re.match(signature, head)):
         raise InputError(f"{file.shown} is {what}. Give the network as an edge list, GraphML, GML or Pajek.")
     return next((name for name, format in FORMATS.items() if head and file.suffix in format.suffixes), "text")

@@ -53,7 +53,7 @@ def read(file: File, reading: Reading) -> Table:
     names, start, width, margin = layout or find_layout(rows, reading, file.shown, recurs, spaced, comment)
     ragged = reading.source is not None and reading.target is not None and names is None
     if names is None and not ragged and margin is None:
-        first_rows.refuse_lists(rows[start:], file.shown)
+        first_rows.refuse_lists(rows[start:], lines, file.shown)
     needed = [int(str(column)) for column in (reading.source, reading.target) if str(column).isdecimal()]
     shape = Shape(file.shown, dialect, width, min(max([2, *needed]), width), ragged)
     promise = (_KONECT_EDGES if konect else _SNAP_EDGES).search("\n".join(notes))

@@ -13,6 +13,8 @@ from dataclasses import replace
 from typing import Any
 from xml.etree import ElementTree
 
+import numpy as np
+
 from motifmill.errors import InputError
 from motifmill.options.reading import Reading
 from motifmill.readers.files import File
@@ -75,8 +77,16 @@ def gml(file: File, reading: Reading) -> Table:
 
 
 def dl(file: File, reading: Reading) -> Table:
-    with file.text(reading.encoding) as text:
-        graph = _by_igraph("DL", text.read().strip().encode() + b"\n", file)
+    with file.text(reading.encoding) as text, _explained(file, "DL"):
+        head, data = re.split(r"(?i)\bdata\s*:", text.read(), maxsplit=1)
+        # igraph wants each keyword on a line of its own, and a matrix of only 0 and 1.
+        head = re.sub(r"(?i)[\s,]+(?=format|labels)", "\n", head.strip())
+        if not re.search(r"(?i)list|embedded|\bn[rcm]\b|absent|half", head):
+            size = int(re.findall("[0-9]+", head)[0])
+            matrix = np.array(data.split(), float).reshape(size, size)
+            data = "\n".join(f"{u + 1} {v + 1} {matrix[u, v]}" for u, v in np.argwhere(matrix))
+            head = re.sub(r"(?m)$", "\nformat=edgelist1", re.sub(r"(?i)\nformat.*", "", head), count=1)
+    graph = _by_igraph("DL", f"{head}\ndata:\n{data.strip()}\n".encode(), file)
     if "name" not in graph.vs.attributes():
         graph.vs["name"] = range(1, graph.vcount() + 1)
     return replace(from_igraph(graph, file.shown, "UCINET DL", reading, ["name"]), directed=None)

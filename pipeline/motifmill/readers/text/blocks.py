@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
+import numpy as np
+
 from motifmill.errors import InputError
 from motifmill.readers.files import File
 from motifmill.readers.table import EmptyInput
@@ -24,7 +26,7 @@ def blocks(text: TextIO, origin: str, size: int | None = None, line: int = 1) ->
             chunk += _rest_of_quotation(text)
         _check_lengths(chunk, origin, line)
         data = chunk.encode()
-        lines = data.count(b"\n") + (not data.endswith(b"\n"))
+        lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10)) + (not data.endswith(b"\n"))
         yield Block(data, line, lines)
         line += lines
 

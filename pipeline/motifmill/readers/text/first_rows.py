@@ -24,7 +24,12 @@ def refuse_metis(rows: list[Row], lines: list[str], complete: bool, origin: str)
         raise InputError(f"{origin} looks like a METIS file, with a line for each node. If so, give --format metis.")
 
 
-def refuse_lists(rows: list[Row], origin: str) -> None:
+def refuse_lists(rows: list[Row], lines: list[str], origin: str) -> None:
+    """A list of nodes that ends at a lone #, as in TGF, or of their neighbours on each line."""
+    cut = next((at for at, line in enumerate(lines) if line == "#" and rows and at >= rows[0].line), 0)
+    nodes = [line.split()[0] for line in lines[:cut] if line.strip()]
+    if len(set(nodes)) == len(nodes) > 2 and set(" ".join(lines[cut + 1 : cut + 2]).split()[:2] or [""]) <= set(nodes):
+        raise InputError(f"{origin} lists nodes and then edges, as TGF does. Remove the lines up to line {cut + 1}.")
     widths = {len(row.cells) for row in rows}
     if len(widths) > 3 or (len(widths) > 2 and len({row.cells[0] for row in rows}) == len(rows)):
         listed = len({row.cells[0] for row in rows}) == len(rows)
