@@ -70,9 +70,7 @@ def endpoints(table: Table, reading: Reading, taken: set[int]) -> tuple[int, int
 
 
 def _ask(table: Table, doubt: str) -> NoReturn:
-    raise InputError(
-        f"{table.origin} {doubt}. If two columns are endpoints, give --source and --target. {listed(table)}"
-    )
+    raise InputError(f"{table.origin} {doubt}. For an edge list, give --source and --target. {listed(table)}")
 
 
 def _check_ids(table: Table, source: int, target: int) -> None:
@@ -93,16 +91,11 @@ def _by_names(table: Table, taken: set[int]) -> tuple[int, int]:
         return pairs[0]
     free = [place for place in filled(table) if place not in taken]
     if len(pairs) == 1:
-        # In `TF, Target, Source` the source is a database: none of its values is a node, but another column's are.
-        (source, target), targets = pairs[0], text(table, pairs[0][1])
-        rivals = (
-            at
-            for at in free
-            if at not in pairs[0] and (key(names[at]) in ("tf", "regulator", "from", "pre") or at < target < source)
-        )
-        if _overlap(text(table, source), targets) or all(
-            _is_attribute(table, at) or _numeric(text(table, at)) > _numeric(targets) for at in rivals
-        ):
+        # In `TF, Target, Source` the source is a database: none of its values is a node, and another column's may be.
+        (source, target), words = pairs[0], ("tf", "regulator", "from", "pre")
+        rivals = [at for at in free if at not in pairs[0] and (key(names[at]) in words or at < target < source)]
+        rivals = [at for at in rivals if not _is_attribute(table, at) and not _counts_rows(text(table, at))]
+        if not rivals or _overlap(text(table, source), text(table, target)):
             return pairs[0]
     if len(free) > 2 and key(names[free[0]]) in ("id", "edgeid", "edge") and _counts_rows(text(table, free[0])):
         free = free[1:]
@@ -134,10 +127,8 @@ def _by_values(table: Table, taken: set[int]) -> tuple[int, int]:
         return 0, 1
     free = [place for place in filled(table) if place not in taken]
     if len(free) < 2:
-        raise InputError(
-            f"{table.origin} is no edge list: each row needs a source and a target. If it has both, remove any "
-            f"brackets around them, or give what separates them with --separator. {listed(table)}"
-        )
+        mend = "If it has both, remove any brackets around them, or give what separates them with --separator."
+        raise InputError(f"{table.origin} is no edge list: a row needs a source and a target. {mend} {listed(table)}")
     first, second, *others = columns = [text(table, place) for place in free[:8]]
     rows, linked, numeric = table.sample.height, _overlap(first, second), all(map(_numeric, columns))
     if others and second.str.contains(r"^(-+>|=+>|→)$").all():
@@ -154,11 +145,8 @@ def _by_values(table: Table, taken: set[int]) -> tuple[int, int]:
         rival, beside = _overlap(end, other), second if end is first else first
         indexed = _counts_rows(beside) and not first[1:].equals(second[:-1])
         better = rival > 0.4 and rows > 3 and (rival > 2 * linked or indexed)
-        if (
-            (better and (end is second or beside.n_unique() < end.n_unique()))
-            if _numeric(other)
-            else rival > linked == 0
-        ):
+        better &= end is second or beside.n_unique() < end.n_unique()
+        if better if _numeric(other) else rival > linked == 0:
             _ask(table, "may be no plain edge list: other columns share more ids than its first two")
     if free[1] > free[0] + 1 and (others or not (_numeric(first) or linked)):
         _ask(table, f"may be no plain edge list: its column {free[0] + 2} is empty")

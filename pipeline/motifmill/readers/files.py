@@ -13,7 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from types import SimpleNamespace
 from typing import IO, Any
@@ -67,10 +67,8 @@ class File:
             try:
                 yield text
             except UnicodeError:
-                raise InputError(
-                    f"{self.shown} is not {text.encoding} text throughout. Name its encoding with --encoding, "
-                    "such as cp1252 or gbk, or save it as UTF-8."
-                ) from None
+                mend = "Name its encoding with --encoding, such as cp1252 or gbk, or save it as UTF-8."
+                raise InputError(f"{self.shown} is not {text.encoding} text throughout. {mend}") from None
 
 
 def list_files(location: str | os.PathLike[str], pipes: bool = False) -> list[File]:
@@ -102,20 +100,16 @@ def list_files(location: str | os.PathLike[str], pipes: bool = False) -> list[Fi
             return _unpacked(File(system, path, shown), unnamed=True)
         if "://" not in url and os.path.exists(path) and not os.path.isdir(path):
             raise InputError(f"{shown} is a pipe or a device, which cannot be read twice. Save it to a file first.")
-        if found and system.isdir(path):
-            paths = listing.in_folder(system, path)
-        elif re.search(r"[*?\[]", path):
-            paths = listing.matching(system, path)
-        else:
+        if not (found or re.search(r"[*?\[]", path)):
             raise FileNotFoundError(shown)
-        if not paths:
+        if not (paths := listing.data_files(system, path, pattern=not found)):
             raise InputError(f"No files were found at {shown}.")
         names = [without_secrets(system.unstrip_protocol(each)) if "://" in url else each for each in paths]
         return [member for each, name in zip(paths, names) for member in _unpacked(File(system, each, name))]
 
 
 def copied(stream: IO[bytes], shown: str, held: bool = True) -> File:
-    """Readers open a file several times and seek in it, which a pipe does not allow. A short copy is `held` in memory."""
+    """Readers open a file several times and seek in it, which a pipe forbids. A short copy is `held` in memory."""
     head = stream.read(_MOST_HELD * held)
     if len(head) < _MOST_HELD * held:
         return File(SimpleNamespace(open=lambda *_: io.BytesIO(head)), shown, shown)
@@ -155,12 +149,10 @@ def _unpacked(file: File, unnamed: bool = False) -> list[File]:
         return [file]
     protocol = "zip" if head.startswith(b"PK\3\4") else "tar"
     archive = fsspec.filesystem(protocol, fo=file.system.open(file.path, "rb"), skip_instance_cache=True)
-    members = listing.contents(archive, "")
-    if protocol == "zip" and {"[Content_Types].xml", "mimetype", "format.npy"} & set(members):
-        return [file]
-    if not members:
+    if not (members := listing.contents(archive, "")):
         raise InputError(f"The archive {file.shown} holds no data files.")
-    return [replace(file, system=archive, path=member, shown=f"{file.shown}/{member}") for member in members]
+    whole = protocol == "zip" and {"[Content_Types].xml", "mimetype", "format.npy"} & set(members)  # a workbook or .npz
+    return [file] if whole else [File(archive, member, f"{file.shown}/{member}", file.keeper) for member in members]
 
 
 @contextmanager

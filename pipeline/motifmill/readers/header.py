@@ -21,6 +21,7 @@ FIRST_ROWS = 300  # that are looked at one by one
 _MOST_TITLES = 50
 _FORMS = str.maketrans(string.ascii_letters + string.digits, "a" * 26 + "A" * 26 + "9" * 10)
 is_number = re.compile(r"[-+]?([0-9][0-9.,]*|\.[0-9]+)([eE][-+]?[0-9]+)?").fullmatch
+Recurs = Callable[[str], bool]  # whether a cell is also further down
 
 
 class Row(NamedTuple):
@@ -44,14 +45,9 @@ class Layout(NamedTuple):
 
 
 def find_layout(
-    rows: list[Row],
-    reading: Reading,
-    origin: str,
-    recurs: Callable[[str], bool],
-    spaced: bool = False,
-    comment: Sequence[str] = (),
+    rows: list[Row], reading: Reading, origin: str, recurs: Recurs, spaced: bool = False, comment: Sequence[str] = ()
 ) -> Layout:
-    """`recurs` looks for a cell further down, `spaced` rows have no empty cells, and `comment` may be the header."""
+    """`spaced` rows have no empty cells. `comment` is the last comment above the data, which may be the header."""
     if not rows:
         raise EmptyInput(f"{origin} has no edges: it is empty, or holds only comments.")
     width, seen = usual_width(rows), Counter(cell for row in rows for cell in set(row.cells))
@@ -71,10 +67,8 @@ def find_layout(
         numbers = any(is_number(cell) or cell in DOUBTFUL for cell in first.filled)
         if not below or numbers or width < 2 or _is_edge(first, below, seen) or any(map(recurs, first.filled[:2])):
             return Layout(None, start, width)
-        raise InputError(
-            f"{origin}, line {first.line}: {', '.join(map(repr, first.filled[:4]))} could be a header or an edge, "
-            "since no other row has these names. Give --header or --no-header."
-        )
+        doubt = f"{str(first.filled[:4])[1:-1]} could be a header or an edge, since no other row has these names"
+        raise InputError(f"{origin}, line {first.line}: {doubt}. Give --header or --no-header.")
     at = start if at is None else at
     names, below = rows[at].cells, rows[at + 1 :]
     # Names with spaces in them match no columns, and words that stand apart from the table are a title.
@@ -196,11 +190,8 @@ def _is_edge(row: Row, below: list[Row], seen: Counter[str]) -> bool:
 
 def _spellings(rows: list[Row]) -> set[str]:
     """The forms of the first two cells: CDK1 and TP53 are both A9. A single letter is a form of its own."""
-    return {
-        str(cell.islower()) if len(cell) == 1 and cell.isalpha() else re.sub(r"(.)\1+", r"\1", cell.translate(_FORMS))
-        for row in rows
-        for cell in row.filled[:2]
-    }
+    forms = (cell.translate(_FORMS) for row in rows for cell in row.filled[:2])
+    return {form + "." if form in ("a", "A") else re.sub(r"(.)\1+", r"\1", form) for form in set(forms)}
 
 
 def _heads_numbers(row: Row, below: list[Row]) -> bool:

@@ -1,6 +1,5 @@
 """Turns a column into ids, with the repairs that cannot merge or split a node."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +40,7 @@ def find_repair(ids: pl.Series, missing: tuple[str, ...]) -> Repair | None:
     # -1 is the parent of a root, and 0 a synapse that touches no segment.
     negative, short = values.filter(values < 0), values.filter((values >= 0) & (values < 1e15))
     found = words + ("-1",) * (negative.min() == negative.max() == -1) + ("0",) * (short.max() == 0)
-    found = found if found and not missing and values.n_unique() > 2 else ()
+    found = found if found and not missing and values.len() > 2 else ()
     needed = (found or odd.len()) and not ids.str.contains(r"^(-?0[0-9]|\+)").any()  # 007 is a name
     return Repair(found or missing) if needed else None
 
@@ -61,26 +60,21 @@ def as_ids(column: pl.Series, typed: bool, missing: tuple[str, ...], origin: str
 
 
 def _without(ids: pl.Series, missing: tuple[str, ...]) -> pl.Series:
-    if ids.dtype == pl.String:
-        absent = ids.is_in(missing) if missing else None
-    else:
-        numbers = pl.Series([each for each in missing if re.fullmatch("-?[0-9]+", each)], dtype=pl.String)
-        absent = ids.is_in(numbers.cast(ids.dtype, strict=False).implode()) if missing else None
-    return ids.set(absent.fill_null(False), None) if absent is not None and absent.any() else ids
+    if not missing:
+        return ids
+    absent = ids.is_in(pl.Series(missing).cast(ids.dtype, strict=False).implode()).fill_null(False)
+    return ids.set(absent, None) if absent.any() else ids
 
 
 def _restored(column: pl.Series) -> pl.Series:
     """Writes 7.0, NumPy's 7.000e+00 and R's 1e+05 as integers. One that may have lost digits stays, to be refused."""
-    floated = column.str.contains(_FLOATED)
-    if not floated.any():
-        return column
-    text = pl.first().str.replace(",", ".", literal=True)
+    text, floated = pl.first().str.replace(",", ".", literal=True), pl.first().str.contains(_FLOATED)
     value = text.cast(pl.Float64, strict=False)
     decimals = text.str.extract(r"\.([0-9]+)").str.len_bytes().fill_null(0)
     power = text.str.extract(r"\+([0-9]+)").cast(pl.Int32, strict=False).fill_null(0)
     # printf's %g rounds to 5 decimals, and a spreadsheet rounds from 12 digits on.
     complete = (decimals >= power) | ((decimals < 4) & (power < 11))
-    safe = pl.lit(floated) & complete & (value.abs() < 2**53) & (value % 1 == 0)
+    safe = floated & complete & (value.abs() < 2**53) & (value % 1 == 0)
     whole = value.cast(pl.Int64, strict=False).cast(pl.String)
     return column.to_frame().select(pl.when(safe).then(whole).otherwise(pl.first()).alias(column.name)).to_series()
 
@@ -91,12 +85,9 @@ def exact(column: pl.Series, origin: str) -> pl.Series:
     if kind.is_float():
         column = column.fill_nan(None)
         limit = 2 ** (53 if kind == pl.Float64 else 24 if kind == pl.Float32 else 11)
-        lossy = column.filter((column.abs() >= limit) | (column % 1 != 0))
-        if lossy.len():
-            raise InputError(
-                f"{origin} holds ids as floating-point numbers, such as {lossy[0]!r}, which do not keep every digit. "
-                "Load the ids as integers or text, or choose other columns with --source and --target."
-            )
+        for lossy in column.filter((column.abs() >= limit) | (column % 1 != 0))[:1]:
+            mend = "Load the ids as integers or text, or choose other columns with --source and --target."
+            raise InputError(f"{origin} has floating-point ids, such as {lossy!r}, which lose digits. {mend}")
         return column.cast(pl.Int64)
     if kind.is_integer():
         narrowed = column.cast(pl.Int64, strict=False)

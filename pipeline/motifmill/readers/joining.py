@@ -16,13 +16,14 @@ from motifmill.readers.text.dialect import SEPARATORS
 _SMALL, _MOST_JOINED = 1 << 18, 1 << 23  # bytes of a file, and of those that are read as one
 
 
-def tables_in(files: list[File], read: Callable[[File], Table]) -> Iterator[Table | EmptyInput]:
+def tables_in(files: list[File], read: Callable[[File], Table], empty: list[str]) -> Iterator[Table]:
+    """Adds to `empty` why any file has no table."""
     at = 0
     while at < len(files):
         try:
             table = read(files[at])
         except EmptyInput as error:
-            yield error
+            empty.append(str(error))
             at += 1
             continue
         join = {"delimited text": _text, "Parquet": _parquet}.get(table.format) if at + 1 < len(files) else None

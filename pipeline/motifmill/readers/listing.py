@@ -19,36 +19,19 @@ def contents(system: Any, top: str) -> list[str]:
     return sorted(path for path in system.find(top) if not any(map(_ASIDE.match, _below(top, path))))
 
 
-def in_folder(system: Any, top: str) -> list[str]:
-    return _without_results(system, top, contents(system, top))
-
-
-def matching(system: Any, pattern: str) -> list[str]:
-    """As in a shell, a wildcard passes over hidden names."""
-    top = re.split(r"[*?\[]", pattern)[0].rpartition("/")[0]
-    spelled = [part for part in _below(top, pattern) if re.match(_HIDDEN, part)]
-    matches = [
-        match
-        for match in system.glob(pattern)
-        if spelled or not any(re.match(_HIDDEN, part) for part in _below(top, match))
-    ]
-    return _without_results(system, top, [path for match in matches for path in contents(system, match)])
+def data_files(system: Any, path: str, pattern: bool) -> list[str]:
+    """In a folder, or matched by a `pattern`. As in a shell, a wildcard passes over hidden names."""
+    top = re.split(r"[*?\[]", path)[0].rpartition("/")[0] if pattern else path
+    matches = system.glob(path) if pattern else [path]
+    hidden = {each for each in [path, *matches] if any(re.match(_HIDDEN, part) for part in _below(top, each))}
+    paths = [found for each in matches if path in hidden or each not in hidden for found in contents(system, each)]
+    # What an earlier run wrote among its inputs would add edges to them. Results that stand alone are meant.
+    written = set()
+    for folder in {"/".join([top, *_below(top, each)[:at]]) for each in paths for at in range(len(_below(top, each)))}:
+        if system.isfile(f"{folder}/{NAME}") and (manifest := read_manifest(Folder(system.unstrip_protocol(folder)))):
+            written |= {f"{folder}/{name}" for name in (NAME, *manifest["files"])}
+    return [each for each in paths if each not in written] or paths
 
 
 def _below(top: str, path: str) -> tuple[str, ...]:
     return PurePosixPath(path.removeprefix(top).lstrip("/")).parts
-
-
-def _without_results(system: Any, top: str, paths: list[str]) -> list[str]:
-    """What an earlier run wrote among its inputs would add edges to them. Results that stand alone are meant."""
-    folders = {
-        "/".join([top, *parts[:depth]])
-        for path in paths
-        for parts in [_below(top, path)]
-        for depth in range(len(parts))
-    }
-    written = set()
-    for folder in folders:
-        if system.isfile(f"{folder}/{NAME}") and (manifest := read_manifest(Folder(system.unstrip_protocol(folder)))):
-            written |= {f"{folder}/{name}" for name in (NAME, *manifest["files"])}
-    return [path for path in paths if path not in written] or paths

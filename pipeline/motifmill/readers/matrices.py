@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,7 @@ def from_typed(table: Table, reading: Reading) -> Table:
     kinds, forced = table.sample.dtypes, reading.format == "matrix"
     if not forced and (len(kinds) < 3 or not all(kind.is_numeric() or kind == pl.Boolean for kind in kinds[1:])):
         return table
-    lines = [table.names] * bool(table.names) + table.sample.head(_SEEN).rows()
+    lines = [*([table.names] if table.names else []), *table.sample.head(_SEEN).rows()]
     rows = [Row(at, ["" if cell is None else str(cell) for cell in line]) for at, line in enumerate(lines)]
     height = table.sample.height + bool(table.names) if table.sample.height < SAMPLE_ROWS else None
     layout = find_matrix(rows, replace(reading, header=bool(table.names)), height)
@@ -98,7 +99,7 @@ def from_grid(table: Table, margin: int, reading: Reading, first: int = 1) -> Ta
     """`margin` columns come before the entries, and `first` is the first node's number if they have no names."""
     from scipy import sparse
 
-    blocks, labels, unread = [], [], list[tuple[int, int, int, str]]()
+    blocks, labels, unread = [], list[str](), list[tuple[int, int, int, str]]()
     for cells in (part() for part in table.parts(range(table.sample.width))):
         cells = cells.filter(~pl.all_horizontal(pl.exclude("line").is_null()))
         text = as_labels(pl.concat(each.cast(pl.String) for each in cells[:, margin:-1])).fill_null("").replace(_WORDS)
@@ -110,26 +111,26 @@ def from_grid(table: Table, margin: int, reading: Reading, first: int = 1) -> Ta
     if not labels:
         raise InputError(f"{table.origin} is a matrix with no rows.")
     matrix = sparse.vstack(blocks, format="csr")
-    down = labels if margin else None
-    across = table.names and as_labels(pl.Series(table.names[margin:])).fill_null("").to_list()
+    down = labels if margin else []
+    across = as_labels(pl.Series(table.names[margin:])).fill_null("").to_list() if table.names else []
     rows, columns = _kept(matrix, down, across), _kept(matrix.T, across, down)
     for row, column, line, cell in unread:
         diagonal = down[row] == across[column] if down and across and cell not in _UNKNOWN else row == column
         if rows[row] and columns[column] and not diagonal:
             cause = f"an entry of the matrix {why_no_number(cell)}. Write 0 where there is no edge."
             raise InputError(f"{table.origin}, {table.unit} {line}: {cause}")
-    kept = (
-        [name for name, keep in zip(names or [], mask) if keep] for names, mask in ((down, rows), (across, columns))
-    )
     matrix = matrix[rows][:, columns]
-    edges = from_sparse(matrix, table.origin, "matrix", reading, first, *_margins(*kept, matrix.shape, table.origin))
+    names = _margins(list(compress(down, rows)), list(compress(across, columns)), matrix.shape, table.origin)
+    edges = from_sparse(matrix, table.origin, "matrix", reading, first, *names)
     two = edges.nodes is not None and "side" in edges.nodes.columns
     remark = "its rows and columns as two kinds of node" if two else "its rows as sources and its columns as targets"
     format = "two-mode matrix" if two else "adjacency matrix"
-    return replace(edges, format=format, about=table.about, remarks=[f"The matrix was read with {remark}."])
+    return replace(
+        edges, format=format, about=table.about, remarks=[*table.remarks, f"The matrix was read with {remark}."]
+    )
 
 
-def _kept(matrix: Any, names: list[str] | None, others: list[str] | None) -> np.ndarray:
+def _kept(matrix: Any, names: list[str], others: list[str]) -> np.ndarray:
     """The rows that are nodes: not those of totals, nor those with neither a name nor an entry."""
     if not names:
         return np.ones(matrix.shape[0], bool)
@@ -165,12 +166,11 @@ def from_sparse(matrix: Any, origin: str, format: str, reading: Reading, first: 
     """Rows and columns that share no name are two sides. So are those of a matrix that is not square."""
     from scipy import sparse
 
-    check_size(max(matrix.shape), origin)
     entries = sparse.coo_array(abs(matrix) if np.iscomplexobj(matrix) else matrix, dtype=np.float64, copy=True)
     if entries.ndim != 2 or np.isnan(entries.data).any():
         raise InputError(f"{origin} must have two dimensions, and no entry that is NaN. Use 0 where there is no edge.")
     entries.eliminate_zeros()
-    down, across = (pl.int_range(first, first + size, dtype=pl.Int64, eager=True) for size in entries.shape)
+    down, across = (numbers_for(size, first, origin) for size in entries.shape)
     if len(down) != len(across):
         down, across = "L" + down.cast(pl.String), "R" + across.cast(pl.String)
     down, across = (pl.Series(given) if given else own for given, own in zip(names or ([], []), (down, across)))
@@ -187,6 +187,7 @@ def is_symmetric(matrix: Any) -> bool:
     return matrix.shape[0] == matrix.shape[1] and (matrix.tocsr() != matrix.tocsr().T).nnz == 0
 
 
-def check_size(nodes: int, origin: str) -> None:
+def numbers_for(nodes: int, first: int, origin: str) -> pl.Series:
     if nodes >= 2**31:
         raise InputError(f"{origin} declares {nodes:,} nodes, and the limit is {2**31 - 1:,}.")
+    return pl.int_range(first, first + nodes, dtype=pl.Int64, eager=True)

@@ -9,7 +9,7 @@ from itertools import product
 _EXPORTS = """preptrootid postptrootid  prerootid postrootid  bodyidpre bodyidpost
     biogrididinteractora biogrididinteractorb  officialsymbolinteractora officialsymbolinteractorb
     idsinteractora idsinteractorb  idinteractora idinteractorb
-    node1 node2  protein1 protein2  preferrednamea preferrednameb""".split()
+    node1 node2  protein1 protein2  preferrednamea preferrednameb"""
 _STARTS = """source sources src from pre presynaptic origin orig start sender regulator tf parent upstream bait ligand
     citing follower caller ego"""
 _ENDS = """target targets tgt trg dst dest destination to post postsynaptic end receiver recipient regulated child
@@ -61,7 +61,7 @@ def endpoint_pairs(names: Sequence[str]) -> list[tuple[int, int]]:
     keys = [key(name) for name in names]
     if not {"and", "of", "the", "between"}.isdisjoint(keys):  # the words of a title
         return []
-    for source, target in zip(_EXPORTS[::2], _EXPORTS[1::2]):
+    for source, target in re.findall(r"(\w+) (\w+)", _EXPORTS):
         if source in keys and target in keys:
             return [(keys.index(source), keys.index(target))]
     starts = [place for place, name in enumerate(names) if means(name, "start") and not means(name, "end")]

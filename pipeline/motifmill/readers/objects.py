@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,30 +24,35 @@ def read_object(network: Any, reading: Reading) -> Table:
         return graphs.from_networkx(network, origin, "NetworkX graph", reading)
     if "scipy" in libraries and hasattr(network, "tocoo"):
         return matrices.from_sparse(network, origin, "sparse matrix", reading, 0)
-    if isinstance(network, pl.DataFrame | pl.LazyFrame):
-        table = frames.from_polars(network, origin)
+    if isinstance(network, pl.LazyFrame):
+        table = frames.from_batches(origin, "polars table", partial(frames.lazy_batches, network))
     elif "pandas" in libraries and hasattr(network, "columns"):
         if _is_indexed_matrix(network, reading):
-            return matrices.from_grid(frames.from_pandas(network, origin, indexed=True), 1, reading, first=0)
-        table = frames.from_pandas(network, origin, indexed=False)
+            table = frames.from_frame(frames.from_pandas(network.reset_index(allow_duplicates=True)), origin, "")
+            return matrices.from_grid(replace(table, names=["", *map(str, network.columns)]), 1, reading, first=0)
+        table = frames.from_frame(frames.from_pandas(_with_index(network)), origin, "pandas table")
     elif libraries & {"dask", "dask_expr"} and hasattr(network, "columns"):
-        table = frames.from_dask(network, origin)
-    elif "pyarrow" in libraries and hasattr(network, "schema"):
-        table = frames.from_arrow(network, origin)
+        table = frames.from_batches(origin, "Dask table", partial(frames.dask_batches, _with_index(network)))
+    elif "pyarrow" in libraries and hasattr(network, "scanner"):  # a dataset, which need not fit in memory
+        table = frames.from_batches(origin, "Arrow", lambda names, n: network.to_batches(columns=names, batch_size=n))
+    elif isinstance(network, pl.DataFrame) or ("pyarrow" in libraries and hasattr(network, "schema")):
+        table = frames.from_frame(
+            pl.DataFrame(network), origin, f"{'Arrow' if 'pyarrow' in libraries else 'polars'} table"
+        )
     elif isinstance(network, np.ndarray) or (hasattr(network, "__array__") and getattr(network, "ndim", 0) == 2):
         return _from_array(np.asarray(network), origin, reading)
-    elif isinstance(network, Mapping) and not hasattr(network, "data"):
-        raise InputError(
-            f"{origin} could hold columns or lists of neighbours. Make it a table, a list of pairs or a NetworkX graph."
-        )
-    elif isinstance(network, Iterable) and not isinstance(network, bytes) and not hasattr(network, "read"):
+    elif isinstance(network, Iterable) and not any(hasattr(network, name) for name in ("decode", "read", "fromkeys")):
         table = _from_rows(list(network), origin)
     else:
-        raise InputError(
-            f"{origin} is no network. Give a path, a table, an (m, 2) array, a list of pairs, a SciPy sparse matrix, "
-            "or a NetworkX or igraph graph."
-        )
+        kinds = "a table, an (m, 2) array, a list of pairs, a SciPy sparse matrix, or a NetworkX or igraph graph"
+        raise InputError(f"{origin} is no network that can be read in just one way. Give a path, {kinds}.")
     return matrices.from_typed(table, reading)
+
+
+def _with_index(frame: Any) -> Any:
+    """An index that has names, as grouping leaves one, holds columns of the table."""
+    names = list(getattr(frame.index, "names", [frame.index.name]))
+    return frame.reset_index() if len(names) > 1 or names[0] not in (None, *frame.columns) else frame
 
 
 def _is_indexed_matrix(frame: Any, reading: Reading) -> bool:
@@ -60,7 +66,7 @@ def _is_indexed_matrix(frame: Any, reading: Reading) -> bool:
 
 def _from_array(array: np.ndarray, origin: str, reading: Reading) -> Table:
     if array.dtype.names:
-        return frames.from_polars(pl.DataFrame(array), origin)
+        return frames.from_frame(pl.DataFrame(array), origin, "array")
     if array.ndim != 2:
         raise InputError(f"{origin} has the shape {array.shape}. Give one of shape (m, 2), with an edge in each row.")
     (height, width), numeric, free = array.shape, array.dtype.kind in "biuf", reading.source is None
@@ -76,14 +82,14 @@ def _from_array(array: np.ndarray, origin: str, reading: Reading) -> Table:
         array = np.strings.decode(array, "utf-8", "backslashreplace")
     convert: Any = frames.from_values if array.dtype == object else pl.Series
     columns = {str(place): convert(np.ascontiguousarray(column)) for place, column in enumerate(array.T)}
-    return frames.from_polars(pl.DataFrame(columns), origin, "array")
+    return frames.from_frame(pl.DataFrame(columns), origin, "array")
 
 
 def _from_rows(rows: list[Any], origin: str) -> Table:
     if rows and all(isinstance(row, Mapping) for row in rows):
         names = dict.fromkeys(name for row in rows for name in row)
         cells = pl.DataFrame({str(name): frames.from_values([row.get(name) for row in rows]) for name in names})
-        return frames.from_polars(cells, origin, "list of records")
+        return frames.from_frame(cells, origin, "list of records")
     for number, row in enumerate(rows, 1):
         if isinstance(row, str | bytes) or not isinstance(row, Sequence | np.ndarray) or len(row) != len(rows[0]):
             raise InputError(f"{origin}, row {number}: {repr(row)[:60]} is no pair, or is not as long as the first.")
@@ -92,4 +98,4 @@ def _from_rows(rows: list[Any], origin: str) -> Table:
     columns = list(zip(*rows))
     cells = pl.DataFrame({str(place): frames.from_values(column) for place, column in enumerate(columns)})
     about = frames.about_ids(node for column in columns[:2] for node in column) if pl.String in cells.dtypes else {}
-    return replace(frames.from_polars(cells, origin, "list of pairs"), about=about)
+    return frames.from_frame(cells, origin, "list of pairs", about=about)

@@ -18,9 +18,9 @@ from motifmill.readers.labels import one_label_each
 from motifmill.readers.table import SAMPLE_ROWS, Part, Table
 from motifmill.readers.text import first_rows
 from motifmill.readers.text.blocks import Block, blocks
-from motifmill.readers.text.cells import Shape, parse_block, parse_numerals
-from motifmill.readers.text.dialect import SEPARATORS, find_dialect
-from motifmill.readers.text.fields import SPACES, Dialect, is_comment, split_fields, split_line
+from motifmill.readers.text.cells import Shape, parse_block
+from motifmill.readers.text.dialect import SEPARATORS, SPACES, Dialect, find_dialect
+from motifmill.readers.text.fields import split_fields
 
 _HEAD_CHARS = 1 << 19
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\s+(\w+)\s*$", re.IGNORECASE)
@@ -38,11 +38,11 @@ def read(file: File, reading: Reading) -> Table:
     whole = head.data.decode()
     lines, dialect = whole.split("\n"), find_dialect(whole, reading)
     rows, spaced = _first_rows(lines, dialect), dialect.separator == SPACES
-    notes = [line.strip() for line in lines[: rows[0].line - 1] if is_comment(line, dialect)] if rows else []
+    notes = [line.strip() for line in lines[: rows[0].line - 1] if re.match(dialect.comment, line)] if rows else []
     konect = _KONECT.match(notes[0]) if notes else None
-    comment = split_line(notes[-1].lstrip("#% "), dialect.separator) if notes else []
-    edges = reading.source is None and reading.format is None and not konect  # nothing has said what it holds
-    if edges:
+    commented = _first_rows([notes[-1].lstrip("#% ")], Dialect(dialect.separator, "")) if notes else []
+    comment = commented[0].cells if commented else []
+    if reading.source is None and reading.format is None and not konect:  # nothing has said what it holds
         first_rows.refuse_metis(rows, lines, complete, file.shown)
 
     def recurs(cell: str) -> bool:
@@ -59,35 +59,33 @@ def read(file: File, reading: Reading) -> Table:
     promise = (_KONECT_EDGES if konect else _SNAP_EDGES).search("\n".join(notes))
     separator = next((name for name, each in SEPARATORS.items() if each == dialect.separator), dialect.separator)
 
-    def table_from(start: int, format: str, remarks: list[str]) -> Table:
+    format, remarks = "SNAP" if promise else "delimited text", _skipped(rows, start, names, lines, dialect)
+    if reading.encoding is None and codecs.lookup(encoding).name == "cp1252":
+        remarks.append("The text is not UTF-8, and was read as Windows-1252. If names come out wrong, give --encoding.")
+
+    def table_from(start: int) -> Table:
         line = rows[start].line if start < len(rows) else len(lines) + 1
         sample = parse_block(_block(lines, line, SAMPLE_ROWS), shape, range(width)).drop("line")
         # The parts hold none of the head, since a folder's files are all opened before any is read.
         parts = partial(_parts, file, encoding, shape, line, int(promise[1]) if promise else 0)
-        if reading.encoding is None and codecs.lookup(encoding).name == "cp1252":
-            remarks += [
-                "The text is not UTF-8, and was read as Windows-1252. If names come out wrong, give --encoding."
-            ]
         about = {"separator": separator, "header": names is not None}
-        traits = {"about": about, "remarks": remarks, "numerals": partial(parts, numerals=True)}
-        return replace(Table(file.shown, format, names, sample, parts, "line"), **traits)
+        numerals = partial(parts, numerals=True)
+        return Table(file.shown, format, names, sample, parts, "line", about=about, remarks=remarks, numerals=numerals)
 
     if margin is not None:
-        return matrices.from_grid(table_from(start, "matrix", []), margin, reading)
+        return matrices.from_grid(table_from(start), margin, reading)
     if names and all(map(str.isdecimal, names[:2])) and reading.header and width < 4:
         names = None  # --header on a line of counts
-    format, remarks = "SNAP" if promise else "delimited text", _skipped(rows, start, names, lines, dialect)
     if names is None and width > 1 and len(rows) > start + 1 and not konect:
-        below = partial(table_from, start + 1, format, [])
+        below = partial(table_from, start + 1)
         if counts := [row for row in rows[:start] if len(row.cells) == 1 and row.cells[0].isdecimal()]:
-            first_rows.check_node_count(counts[0], table_from(start, format, []))
+            first_rows.check_node_count(counts[0], table_from(start))
             format = "Kavosh (node count first)"
         elif reading.header is None and first_rows.is_size_line(rows[start], rows[start + 1 :], below):
             format, start = "ORCA (node and edge counts first)", start + 1
         elif reading.header is None and not notes and not start:
             start += first_rows.is_pandas_header(rows, below, spaced, remarks)
-    table = table_from(start, format, remarks)
-    return _konect(table, konect[1].lower(), konect[2].lower(), reading) if konect else table
+    return _konect(table_from(start), konect[1].lower(), konect[2].lower(), reading) if konect else table_from(start)
 
 
 def fanmod(file: File, reading: Reading) -> Table:
@@ -115,7 +113,7 @@ def _block(lines: list[str], first: int, count: int) -> Block:
 
 def _first_rows(lines: list[str], dialect: Dialect) -> list[Row]:
     """Without any comment at their ends."""
-    start = next((at for at, line in enumerate(lines, 1) if line.strip() and not is_comment(line, dialect)), 1)
+    start = next((at for at, line in enumerate(lines, 1) if line.strip() and not re.match(dialect.comment, line)), 1)
     rows = []
     for line, fields in split_fields(_block(lines, start, FIRST_ROWS), dialect).iter_rows():
         cells = [field or "" for field in fields]
@@ -137,7 +135,7 @@ def _parts(
                     f"{file.shown} is truncated: it ends in the middle of a line, after {found:,} of the "
                     f"{promised:,} edges that its comment promises. Download it again, or remove that comment."
                 )
-            yield partial(parse_numerals if numerals else parse_block, block, shape, places)
+            yield partial(parse_block, block, shape, places, numerals)
 
 
 def _skipped(rows: list[Row], start: int, names: list[str] | None, lines: list[str], dialect: Dialect) -> list[str]:
@@ -146,7 +144,7 @@ def _skipped(rows: list[Row], start: int, names: list[str] | None, lines: list[s
     remarks = [f"Line {line}, {lines[line - 1].strip()[:60]!r}, was skipped as a title." for line in titles[:1]]
     first = rows[start].line if start < len(rows) and not dialect.insisted else len(lines)
     for number, line in enumerate(lines[first - 1 : SAMPLE_ROWS], first):
-        if line[:1] in "#%" and re.match(r"[#%]\w", line) and is_comment(line, dialect):
+        if line[:1] in "#%" and re.match(r"[#%]\w", line) and re.match(dialect.comment, line):
             return [*remarks, f"Line {number}, {line[:60]!r}, was skipped as a comment. --no-comments reads it."]
     return remarks
 

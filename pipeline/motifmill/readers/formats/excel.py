@@ -17,42 +17,36 @@ _SHEET_ROWS = 1_048_576
 
 def read(file: File, reading: Reading) -> Table:
     try:
-        book = fastexcel.read_excel(file.read())
-        sheets = {name: _cells(book, name) for name in _candidates(book.sheet_names, reading, file)}
+        book, given = fastexcel.read_excel(file.read()), str(reading.sheet).strip().casefold()
+        names = [name for name in book.sheet_names if reading.sheet is None or name.strip().casefold() == given]
+        names = names or [name for number, name in enumerate(book.sheet_names, 1) if str(number) == given]
+        sheets = {name: _cells(book, name) for name in names}
     except fastexcel.FastExcelError as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"{file.shown} is damaged or no workbook ({cause}).") from None
-    name = _with_edges(sheets, file)
-    origin, cells = f"{file.shown}, sheet {name!r}", sheets[name]
+        raise InputError(f"{file.shown} is damaged or no workbook ({str(error).splitlines()[0]}).") from None
+    # The one sheet with a table, or with a header that names endpoints, or that is called Edges.
+    filled = [name for name in names if sheets[name].width > 2] or names[:1]
+    headed = [name for name in filled if any(endpoint_pairs(row.cells) for row in _rows(sheets[name], 20))]
+    called = [name for name in filled if key(name) in ("edges", "edgelist", "links")]
+    if (name := next((each[0] for each in (filled, headed, called) if len(each) == 1), None)) is None:
+        cause = "several tables" if names else f"no sheet {reading.sheet!r}"
+        raise InputError(f"{file.shown} has {cause}. Choose with --sheet from: {str(book.sheet_names)[1:-1]}.")
+    origin, cells, rows = f"{file.shown}, sheet {name!r}", sheets[name], _rows(sheets[name], FIRST_ROWS)
     if cells.height and cells["line"][-1] == _SHEET_ROWS:
         raise InputError(f"{origin} is full to its last row, so the table was probably truncated. Use its original.")
-    rows = _rows(cells, FIRST_ROWS)
-    layout = matrices.find_matrix(rows, reading, cells.height) or find_layout(
-        rows, reading, origin, lambda cell: sum((column == cell).sum() for column in cells[:, :-1]) > 1
+    layout = matrices.find_matrix(rows, reading, cells.height)
+    layout = layout or find_layout(
+        rows, reading, origin, lambda cell: sum((each == cell).sum() for each in cells[:, :-1]) > 1
     )
     table = in_memory(file.shown, "workbook", layout.names, cells.slice(layout.start), about={"sheet": name})
     return table if layout.margin is None else matrices.from_grid(table, layout.margin, reading)
 
 
-def _candidates(names: list[str], reading: Reading, file: File) -> list[str]:
-    if reading.sheet is None:
-        return names
-    given = str(reading.sheet)
-    found = [name for name in names if name.strip().casefold() == given.strip().casefold()]
-    found = found or [name for number, name in enumerate(names, 1) if str(number) == given]
-    if not found:
-        raise InputError(f"{file.shown} has no sheet {given!r}. Its sheets are: {', '.join(map(repr, names))}.")
-    return found[:1]
-
-
 def _cells(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
     """The sheet as text, without its empty rows and comments."""
-    text, numbers = (
-        by_place(book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars()) for kind in _KINDS
-    )
+    text, numbers = (book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars() for kind in _KINDS)
     if text.is_empty():
         return pl.DataFrame()
-    cells = pl.DataFrame(list(map(_unrounded, text, numbers)))
+    cells = by_place(pl.DataFrame(list(map(_unrounded, text, numbers))))
     cells = cells.select(pl.all().str.strip_chars().replace("", None), line=pl.int_range(1, pl.len() + 1))
     comment = pl.col("0").str.contains(r"^[#%]+ ").fill_null(False)
     return cells.filter(pl.any_horizontal(pl.exclude("line").is_not_null()) & ~comment)
@@ -66,14 +60,3 @@ def _unrounded(text: pl.Series, numbers: pl.Series) -> pl.Series:
 
 def _rows(cells: pl.DataFrame, count: int) -> list[Row]:
     return [Row(line, [cell or "" for cell in row]) for *row, line in cells.head(count).iter_rows()]
-
-
-def _with_edges(sheets: dict[str, pl.DataFrame], file: File) -> str:
-    """The one sheet with a table, or with a header that names endpoints, or that is called Edges."""
-    filled = [name for name, cells in sheets.items() if cells.width > 2] or list(sheets)[:1]
-    headed = [name for name in filled if any(endpoint_pairs(row.cells) for row in _rows(sheets[name], 20))]
-    called = [name for name in filled if key(name) in ("edges", "edgelist", "links")]
-    for names in (filled, headed, called):
-        if len(names) == 1:
-            return names[0]
-    raise InputError(f"{file.shown} has several tables. Choose with --sheet from: {', '.join(map(repr, filled))}.")

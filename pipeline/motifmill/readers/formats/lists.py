@@ -6,12 +6,12 @@ from motifmill.errors import InputError
 from motifmill.options.reading import Reading
 from motifmill.readers.files import File
 from motifmill.readers.ids import tidy
-from motifmill.readers.matrices import check_size
+from motifmill.readers.matrices import numbers_for
 from motifmill.readers.names import endpoint_pairs, is_familiar
 from motifmill.readers.table import Table, in_memory
 from motifmill.readers.text.blocks import all_blocks
-from motifmill.readers.text.dialect import find_dialect
-from motifmill.readers.text.fields import FIELDS, SPACES, Dialect, split_blocks
+from motifmill.readers.text.dialect import SPACES, Dialect, find_dialect
+from motifmill.readers.text.fields import FIELDS, split_blocks
 
 
 def adjlist(file: File, reading: Reading) -> Table:
@@ -57,7 +57,7 @@ def metis(file: File, reading: Reading) -> Table:
     if not 2 <= len(top) <= 4 or not all(map(str.isdecimal, top)):
         raise InputError(f"{file.shown} does not begin with the numbers of nodes and edges, as METIS does.")
     size, promised, flags, weights = map(int, top + ["0", "1"][len(top) - 2 :])
-    check_size(size, file.shown)
+    nodes = numbers_for(size, 1, file.shown).to_frame("node")
     skipped, step = flags // 100 % 10 + weights * (flags // 10 % 10), 1 + flags % 10
     target = FIELDS.slice(skipped).list.gather_every(step)
     weight = FIELDS.slice(skipped + step - 1).list.gather_every(step)
@@ -69,6 +69,5 @@ def metis(file: File, reading: Reading) -> Table:
     back = arcs.select(source="target", target="source").join(edges, on=["source", "target"], how="semi")
     if not arcs.height == 2 * promised == 2 * edges.height == 2 * back.height:
         raise InputError(f"{file.shown} is truncated or is no METIS: it does not list {promised:,} edges at both ends.")
-    nodes = pl.select(node=pl.int_range(1, size + 1, dtype=pl.Int64))
     traits = {"unit": "line", "directed": False, "typed": True, "ends": (0, 1), "nodes": nodes}
     return in_memory(file.shown, "METIS", edges.columns[:3], edges, **traits)

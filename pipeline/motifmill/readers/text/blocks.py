@@ -22,9 +22,18 @@ class Block(NamedTuple):
 def blocks(text: TextIO, origin: str, size: int | None = None, line: int = 1) -> Iterator[Block]:
     while chunk := text.read(size or BLOCK_CHARS):
         chunk += text.readline(MAX_LINE + 1)
-        if '"' in chunk and chunk.count('"') % 2:
-            chunk += _rest_of_quotation(text)
-        _check_lengths(chunk, origin, line)
+        # A quoted field may go on. A stray quote is never closed, so the search is bounded.
+        for _ in range(1000 if '"' in chunk and chunk.count('"') % 2 else 0):
+            chunk += (more := text.readline(MAX_LINE + 1))
+            if more.count('"') % 2 or not more.endswith("\n"):
+                break
+        # A line past the limit holds one of these places.
+        for start in (chunk.rfind("\n", 0, at) + 1 for at in range(0, len(chunk), MAX_LINE)):
+            if len(chunk) - start > MAX_LINE and chunk.find("\n", start, start + MAX_LINE + 1) < 0:
+                number = line + chunk.count("\n", 0, start)
+                raise InputError(
+                    f"{origin}, line {number}: the line is longer than {MAX_LINE:,} characters, the limit."
+                )
         data = chunk.encode()
         lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10)) + (not data.endswith(b"\n"))
         yield Block(data, line, lines)
@@ -36,26 +45,3 @@ def all_blocks(file: File, encoding: str | None) -> list[Block]:
         if found := list(blocks(text, file.shown)):
             return found
     raise EmptyInput(f"{file.shown} has no edges: it is empty.")
-
-
-def _rest_of_quotation(text: TextIO) -> str:
-    """The lines up to the one that closes a quoted field. A stray quote has none, so the search is bounded."""
-    lines = []
-    for _ in range(1000):
-        lines.append(text.readline(MAX_LINE + 1))
-        if lines[-1].count('"') % 2 or not lines[-1].endswith("\n"):
-            break
-    return "".join(lines)
-
-
-def _check_lengths(chunk: str, origin: str, line: int) -> None:
-    start = 0
-    while len(chunk) - start > MAX_LINE:
-        end = chunk.rfind("\n", start, start + MAX_LINE + 1)
-        if end < 0:
-            number = line + chunk.count("\n", 0, start)
-            raise InputError(
-                f"{origin}, line {number}: the line is longer than the limit of {MAX_LINE:,} characters. "
-                "An edge list has one edge on each line."
-            )
-        start = end + 1

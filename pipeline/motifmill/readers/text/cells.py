@@ -10,10 +10,11 @@ import polars as pl
 from motifmill.errors import InputError
 from motifmill.readers.ids import written_length
 from motifmill.readers.text.blocks import Block
-from motifmill.readers.text.fields import FIELDS, SPACES, Dialect, split_fields
+from motifmill.readers.text.dialect import SPACES, TAG, Dialect
+from motifmill.readers.text.fields import FIELDS, split_fields
 
 # What may follow a row's last column: a comment, NetworkX's attributes, or a weight that only some rows have.
-TRAILER = r"^([#%{]|//|-?[0-9]*\.[0-9]+$)"
+_TRAILER = r"^([#%{]|//|-?[0-9]*\.[0-9]+$)"
 _LEAST_NUMERALS = 1 << 16  # bytes
 
 
@@ -25,119 +26,83 @@ class Shape(NamedTuple):
     ragged: bool = False  # whether fields past `width` are ignored
 
 
-def parse_block(block: Block, shape: Shape, places: Sequence[int]) -> pl.DataFrame:
-    cells = _regular(block, shape)
-    if cells is None and shape.dialect.separator == SPACES and b'"' not in block.data:
-        cells = _regular(block._replace(data=_single_spaced(block.data)), shape)
-    if cells is None:
+def parse_block(block: Block, shape: Shape, places: Sequence[int], numerals: bool = False) -> pl.DataFrame:
+    """With `numerals`, a long block of plain numbers comes as UInt64, which is much quicker than text."""
+    spaced = shape.dialect.separator == SPACES
+    data = block.data.replace(b"\t", b" ") if spaced else block.data
+    cells = _numerals(data, shape) if numerals and len(data) >= _LEAST_NUMERALS else None
+    cells = _regular(data, shape) if cells is None else cells
+    if cells is None and spaced and b'"' not in data:  # aligned columns: one space between them, and none at the ends
+        chars = np.frombuffer(b"\n" + data.rstrip(b" "), np.uint8)
+        chars = chars[1:][(chars[1:] != 32) | ((chars[:-1] != 32) & (chars[:-1] != 10))]
+        cells = _regular(chars.tobytes().replace(b" \n", b"\n"), shape)
+    if cells is None or cells.height != block.lines:
         return _irregular(block, shape, places)
-    lines = pl.int_range(block.line, block.line + block.lines, dtype=pl.Int64)
-    return cells.select(*map(str, places), line=lines)
-
-
-def parse_numerals(block: Block, shape: Shape, places: Sequence[int]) -> pl.DataFrame:
-    """`parse_block`, but much quicker and with UInt64 for text, if the block is long and all plain numbers."""
-    data, separator = block.data, shape.dialect.separator.encode()
-    separator = b"\t" if separator == b" " and b" " not in data else separator
-    if len(data) < _LEAST_NUMERALS or len(separator) > 1 or data[:999].translate(None, b"0123456789\n" + separator):
-        return parse_block(block, shape, places)
-    try:
-        schema = {str(place): pl.UInt64 for place in range(shape.width)}
-        cells = pl.read_csv(data, has_header=False, separator=separator.decode(), schema=schema, quote_char=None)
-    except pl.exceptions.PolarsError:
-        return parse_block(block, shape, places)
-    # Any other spelling, such as 007, would be longer.
-    whole = cells.height == block.lines and not any(each.has_nulls() or each.max() >= 2**63 for each in cells)  # type: ignore[operator]
-    if not whole or sum(written_length(each.to_numpy()) + len(each) for each in cells) != len(data) + (data[-1] != 10):
-        return parse_block(block, shape, places)
     return cells.select(*map(str, places), line=pl.int_range(block.line, block.line + block.lines, dtype=pl.Int64))
 
 
-def _regular(block: Block, shape: Shape) -> pl.DataFrame | None:
-    """The cells, if each line is one row of the full width, with nothing that the CSV reader might mistake."""
-    data, separator = block.data, shape.dialect.separator.encode()
-    if separator == b" ":
-        data = data.replace(b"\t", b" ")
-    if len(separator) > 1 or any(_begins_a_field(data, marker, separator) for marker in (b"#", b"%", b"`", b"(", b"{")):
-        return None
-    if b'"' in data and separator != b" " and (b' "' in data or b'\t"' in data.replace(separator, b",")):
-        return None
-    schema = {str(place): pl.String for place in range(shape.width)}
+def _csv(data: bytes, shape: Shape, kind: type[pl.DataType]) -> pl.DataFrame | None:
     try:
-        cells = pl.read_csv(data, has_header=False, separator=separator.decode(), schema=schema)
-    except pl.exceptions.PolarsError:
+        schema = {str(place): kind for place in range(shape.width)}
+        return pl.read_csv(data, has_header=False, separator=shape.dialect.separator, schema=schema)
+    except (pl.exceptions.PolarsError, ValueError):
         return None
-    if cells.height != block.lines or (b'"' in data and data.count(b'"') % 2):
+
+
+def _numerals(data: bytes, shape: Shape) -> pl.DataFrame | None:
+    """Any other spelling of the numbers, such as 007, would make the block longer."""
+    cells = _csv(data, shape, pl.UInt64) if re.fullmatch(rb"[0-9\s,;|]*", data[:999]) else None
+    if cells is None or any(column.has_nulls() or column.to_numpy().max() >= 2**63 for column in cells):
+        return None
+    length = sum(written_length(column.to_numpy()) + len(column) for column in cells)
+    return cells if length == len(data) + (not data.endswith(b"\n")) else None
+
+
+def _regular(data: bytes, shape: Shape) -> pl.DataFrame | None:
+    """The cells, if each line is one row of the full width, with nothing that the CSV reader might mistake."""
+    separator, quoted = shape.dialect.separator.encode(), b'"' in data
+    marks = [bytes([mark]) for mark in b"#%`({" if mark in data]
+    if any(
+        data.startswith(mark) or before + mark in data
+        for mark in marks
+        for before in (b"\n", separator, b" " * (mark != b"(") or separator)
+    ):
+        return None
+    padded = quoted and separator != b" " and (b' "' in data or b'\t"' in data.replace(separator, b","))
+    if padded or (quoted and data.count(b'"') % 2) or (cells := _csv(data, shape, pl.String)) is None:
         return None
     if separator == b" ":
         return None if any(cells.null_count().row(0)) else cells
     # The reader fills a short row with nulls, as if its last fields were there but empty.
-    if cells[:, -1].null_count() and (b'"' in data or data.count(separator) != block.lines * (shape.width - 1)):
-        return None
-    return cells
-
-
-def _begins_a_field(data: bytes, marker: bytes, separator: bytes) -> bool:
-    return marker in data and (
-        data.startswith(marker) or any(each + marker in data for each in (b"\n", b" ", separator))
-    )
-
-
-def _single_spaced(data: bytes) -> bytes:
-    """Aligned columns, with one space between them and none at a line's ends."""
-    chars = np.frombuffer(b"\n" + data.replace(b"\t", b" ").rstrip(b" "), np.uint8)
-    chars = chars[1:][(chars[1:] != 32) | ((chars[:-1] != 32) & (chars[:-1] != 10))]
-    return chars.tobytes().replace(b" \n", b"\n")
+    short = cells[:, -1].has_nulls() and (quoted or data.count(separator) != cells.height * (shape.width - 1))
+    return None if short else cells
 
 
 def _irregular(block: Block, shape: Shape, places: Sequence[int]) -> pl.DataFrame:
-    rows = split_fields(block, shape.dialect)
-    _check_widths(rows, shape)
-    cells = rows.select(*(FIELDS.get(place, null_on_oob=True).alias(str(place)) for place in places), "line")
-    if b'"' in block.data:
-        unclosed = cells.filter(pl.any_horizontal(pl.exclude("line").str.contains(r'^"[^"]*$')))
-        for line in unclosed["line"].head(20):
-            if _line(block, line).count('"') % 2:
-                raise InputError(f"{shape.origin}, line {line}: a quote is never closed. Close or remove it.")
-    for marker in shape.dialect.markers:
-        _check_marker(block, rows, marker, shape)
-    return cells
-
-
-def _check_widths(rows: pl.DataFrame, shape: Shape) -> None:
+    rows, width = split_fields(block, shape.dialect), shape.width
     # Some programs leave off a row's empty last fields. Unless the block shows that habit, a short row is broken.
-    short, gap = rows.select((FIELDS.len() < shape.width).sum(), gap=FIELDS.last().is_null().any()).row(0)
+    short, gap = rows.select((FIELDS.len() < width).sum(), gap=FIELDS.last().is_null().any()).row(0)
     habit = shape.ragged or (shape.dialect.separator != SPACES and (gap or short >= max(2, rows.height / 10)))
-    extra = FIELDS.slice(shape.width).list.drop_nulls().list.first()
-    long = pl.lit(False) if shape.ragged else ~extra.str.contains(TRAILER).fill_null(True)
-    broken = rows.filter((FIELDS.len() < (shape.least if habit else shape.width)) | long)
-    if broken.is_empty():
-        return
-    line, cells = broken.row(0)
-    shown = shape.dialect.separator.join(cell or "" for cell in cells)[:80]
-    mend = "Complete or remove the row; if it is the last, the file may be truncated."
-    if len(cells) > shape.width:
-        mend = "Remove what is too much, or put a name that holds the separator in double quotes."
-    found = f"{len(cells)} field{'s' * (len(cells) != 1)}"
-    raise InputError(f"{shape.origin}, line {line}: {shown!r} has {found}, where the table has {shape.width}. {mend}")
-
-
-def _check_marker(block: Block, rows: pl.DataFrame, marker: str, shape: Shape) -> None:
-    """Hashtags far down a file: a target that begins with a marker shows that a source may too."""
-    if shape.dialect.insisted or not re.search(rb"(?m)^%b[^\s#%%]" % marker.encode(), block.data):
-        return
-    tagged = rows.filter(FIELDS.get(1, null_on_oob=True).str.contains(tag(marker)))
-    if tagged.height:
-        raise InputError(
-            f"{shape.origin}, line {tagged['line'][0]}: an id begins with {marker}, and so do lines that would be "
-            "skipped as comments. Give --no-comments to read them, or --comments to skip them."
+    long = ~FIELDS.slice(width).list.drop_nulls().list.first().str.contains(_TRAILER).fill_null(True) & (
+        not shape.ragged
+    )
+    for line, fields in rows.filter((FIELDS.len() < (shape.least if habit else width)) | long)[:1].rows():
+        found = (
+            f"{shape.dialect.separator.join(each or '' for each in fields)[:80]!r} has {len(fields)} of {width} fields"
         )
-
-
-def tag(marker: str) -> str:
-    """The pattern for an id that begins with a comment marker, and is no spreadsheet's error."""
-    return rf"^{marker}\w[^/!?]*$"
-
-
-def _line(block: Block, number: int) -> str:
-    return block.data.split(b"\n", number - block.line + 1)[number - block.line].decode()
+        mend = "Complete or remove the row; if it is the last, the file may be truncated."
+        mend = mend if len(fields) < width else "Put a name that holds the separator in double quotes."
+        raise InputError(f"{shape.origin}, line {line}: {found}. {mend}")
+    cells = rows.select(*(FIELDS.get(place, null_on_oob=True).alias(str(place)) for place in places), "line")
+    for line in cells.filter(pl.any_horizontal(pl.exclude("line").str.contains(r'^"[^"]*$')))["line"][:20]:
+        if block.data.split(b"\n")[line - block.line].count(b'"') % 2:
+            raise InputError(f"{shape.origin}, line {line}: a quote is never closed. Close or remove it.")
+    # Hashtags far down a file: a target that begins with a marker shows that a source may too.
+    for marker in shape.dialect.markers * (not shape.dialect.insisted):
+        tagged = rows.filter(FIELDS.get(1, null_on_oob=True).str.contains(f"^{marker}{TAG}"))["line"]
+        if tagged.len() and re.search(rb"(?m)^%b[^\s#%%]" % marker.encode(), block.data):
+            raise InputError(
+                f"{shape.origin}, line {tagged[0]}: an id begins with {marker}, and so do lines that would be "
+                "skipped as comments. Give --no-comments to read them, or --comments to skip them."
+            )
+    return cells

@@ -4,34 +4,12 @@ A regular expression cuts the whole block into fields, each with the separator o
 Python runs per row. CSV readers cannot serve here: they take no runs of spaces and no padding around quotes.
 """
 
-import re
-from typing import NamedTuple
-
 import polars as pl
 
 from motifmill.readers.text.blocks import Block
+from motifmill.readers.text.dialect import BRACKETED, SPACES, Dialect
 
-SPACES = " "  # as a separator: any run of spaces and tabs
 FIELDS = pl.col("fields").list
-# As Python writes them, a tuple and a dictionary of attributes are each one field.
-BRACKETED = r"\((?:[^()\n]|\([^()\n]*\))*\)|\{'[^\n]*\}"
-
-
-class Dialect(NamedTuple):
-    separator: str
-    markers: str = "#%"  # these begin a comment
-    spaced_markers: str = ""  # these begin ids, and a comment only when a space follows
-    insisted: bool = False  # the user chose the markers
-
-    @property
-    def comment(self) -> str:
-        """The pattern for the start of a comment line. Code fences come with text that was pasted."""
-        starts = [*self.markers, *(marker + "+ " for marker in self.spaced_markers), "```"]
-        return f"{self.padding}*(?:{'|'.join(starts)})"
-
-    @property
-    def padding(self) -> str:
-        return " " if self.separator == "\t" else r"[ \t]"
 
 
 def split_fields(block: Block, dialect: Dialect) -> pl.DataFrame:
@@ -67,12 +45,3 @@ def _pattern(dialect: Dialect) -> str:
     separator, padding = rf"\x{{{ord(dialect.separator):x}}}", dialect.padding
     brackets = f"{BRACKETED}|" * (dialect.separator == ",")
     return rf'{comment}|(?:{padding}*"(?:[^"]|"")*"{padding}*|{brackets}[^{separator}\n]*)[{separator}\n]'
-
-
-def split_line(line: str, separator: str) -> list[str]:
-    fields = split_fields(Block(line.encode(), 1, 1), Dialect(separator, ""))["fields"]
-    return [field or "" for field in fields[0]] if fields.len() else []
-
-
-def is_comment(line: str, dialect: Dialect) -> bool:
-    return re.match(dialect.comment, line) is not None
