@@ -59,6 +59,11 @@ def endpoints(table: Table, reading: Reading, taken: set[int]) -> tuple[int, int
     if source is None or target is None:
         named = table.names is not None and not vocabulary.are_made_up(table.names)
         pair = table.ends or (_by_names if named else _by_values)(table, taken)
+        if table.sample.width > 3 and not table.ends:  # whatever their names, columns of zeros are a matrix's
+            if min(text(table, place).str.contains(r"^0[.,0]*$").sum() for place in pair) > max(
+                2, table.sample.height / 2
+            ):
+                _ask(table, f"may be no plain edge list. {_MATRIX}")
         if not {source, target} <= {None, *pair}:
             raise InputError(f"Give both --source and --target for {table.origin}. {listed(table)}")
         source, target = pair[::-1] if source == pair[1] or target == pair[0] else pair
@@ -80,7 +85,7 @@ def _check_ids(table: Table, source: int, target: int) -> None:
             raise InputError(f"Column {table.shown(place)!r} of {table.origin} has no ids. {listed(table)}")
     # Rows such as `a -> b;` would make two nodes of each.
     bare = (end.str.strip_chars("()[]{};,") for end in ends)
-    if ends[0].str.contains(r"^[(\[][^)\]]*$").all() or (not _overlap(*ends) and _overlap(*bare)):
+    if ends[0].str.contains(r"^[(\[][^)\]]*$").all() or "{}" in ends[1] or (not _overlap(*ends) and _overlap(*bare)):
         raise InputError(f"{table.origin} has brackets or punctuation on its ids. Remove them. {listed(table)}")
 
 
@@ -137,8 +142,11 @@ def _by_values(table: Table, taken: set[int]) -> tuple[int, int]:
         return free[1], free[2]
     if rows == 2 and len(free) > (3 if numeric else 7):
         raise InputError(f"{table.origin} has 2 rows of {len(free)} values. Transpose it, for one edge in each row.")
-    sparse = rows > 4 and all(5 * (end.cast(pl.Float64, strict=False) == 0).sum() >= rows for end in (first, second))
-    if others and all(map(_numeric, columns[1:])) and ((sparse and numeric) or len(free) > max(rows, 5)):
+    if table.typed and numeric and len(free) == 3:
+        return free[0], free[1]
+    zeros = [(column.cast(pl.Float64, strict=False) == 0).sum() for column in columns[not numeric :][:3]]
+    sparse = len(zeros) == 3 and rows > 4 and min(zeros) > 0.15 * rows
+    if all(map(_numeric, columns[1:])) and (sparse or len(free) > 6 or len(free) >= rows > 3):
         _ask(table, f"may be no plain edge list. {_MATRIX}")
     # A layer, a time or a row's number may come first, and a relation may stand between the endpoints.
     for other, end in ((other, end) for other in others[:2] for end in (first, second)):
@@ -146,7 +154,8 @@ def _by_values(table: Table, taken: set[int]) -> tuple[int, int]:
         indexed = _counts_rows(beside) and not first[1:].equals(second[:-1])
         better = rival > 0.4 and rows > 3 and (rival > 2 * linked or indexed)
         better &= end is second or beside.n_unique() < end.n_unique()
-        if better if _numeric(other) else rival > linked == 0:
+        tagged = not _numeric(other) or (beside.n_unique() == 1 and not _numeric(beside))  # as in `e 1 2`
+        if rival > linked == 0 if tagged else better:
             _ask(table, "may be no plain edge list: other columns share more ids than its first two")
     if free[1] > free[0] + 1 and (others or not (_numeric(first) or linked)):
         _ask(table, f"may be no plain edge list: its column {free[0] + 2} is empty")

@@ -1,5 +1,6 @@
 """Graphs that another library holds or has read: igraph's and NetworkX's."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -67,8 +68,10 @@ def with_directions(table: Table, directed: Sequence[bool]) -> Table:
 
 def _nodes(ids: pl.Series, attributes: Mapping[str, Callable[[], list[Any]]], reading: Reading) -> pl.DataFrame:
     nodes = ids.to_frame("node")
-    if isinstance(reading.node_labels, str) and reading.node_labels in attributes:
-        nodes = nodes.with_columns(label=as_labels(from_values(attributes[reading.node_labels]())))
+    if isinstance(wanted := reading.node_labels, str) and wanted in attributes:
+        nodes = nodes.with_columns(label=as_labels(from_values(attributes[wanted]())))
+    elif isinstance(wanted, str) and wanted.isidentifier() and not os.path.exists(wanted):
+        raise InputError(f"--node-labels {wanted} is no file, nor one of the nodes' attributes: {list(attributes)}.")
     # NetworkX's word, which files keep, and igraph's own. A `type` that is not true or false may mean anything.
     for name in ("type", "bipartite"):
         marks = list(map(str, attributes[name]())) if name in attributes else []

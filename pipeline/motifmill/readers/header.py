@@ -159,7 +159,7 @@ def _unnamed_row(rows: list[Row], start: int, seen: Counter[str]) -> int | None:
         below, ends = rows[at + 1 :], row.filled[:2]
         variables = "".join(ends).lower() in ("uv", "ij", "xy", "st") and seen[ends[0]] == seen[ends[-1]] == 1
         labels = {other.cells[0] for other in below} - {""}
-        if not row.cells[0] and len(ends) > 1 and len(labels) == len(below) > 1:  # an index has no name
+        if not row.cells[0] and len(ends) > 1 and len(labels) == len(below) != 1:  # an index has no name
             return at
         if len(ends) < 2 or is_number(ends[0]) or (_is_edge(row, below, seen) and not (variables and below)):
             break

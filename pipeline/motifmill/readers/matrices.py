@@ -26,6 +26,7 @@ def find_matrix(rows: list[Row], reading: Reading, height: int | None) -> Layout
     forced, width = reading.format == "matrix", usual_width(rows)
     if not rows or not (forced or (reading.format not in ("text", "fanmod") and reading.source is None and width > 2)):
         return None
+    width -= all(row.cells[width - 1 :] == [""] for row in rows[-_SEEN:])  # a separator ends each line
     # R leaves out the corner.
     grid = [([""] * (len(row.cells) == width - 1) + row.cells + [""] * width)[:width] for row in rows[:_SEEN]]
     lower = grid[len(grid) // 2 :]
@@ -36,10 +37,14 @@ def find_matrix(rows: list[Row], reading: Reading, height: int | None) -> Layout
     down = [name for row in grid[at + 1 :] if not _TOTAL.fullmatch(name := row[max(margin - 1, 0)])]
     across = [name for name in top[max(margin, 1) :] if name]
     distinct = len(set(down)) > max(1, 0.9 * len(down)) and len(set(across)) > 0.9 * len(across)
-    repeated = distinct and len(across) > 2 and 2 * len(set(across) & set(down)) > min(len(down), len(across))
+    repeated = (
+        distinct and len(across) > 2 - bool(worded) and 2 * len(set(across) & set(down)) > min(len(down), len(across))
+    )
     indexed = distinct and not is_number(top[max(margin - 1, 0)]) and (repeated or is_index(top[max(margin - 1, 0)]))
     margin = max(margin, int(indexed))
-    headed = indexed or 2 * len(_names(across)) > len(across) or (height == at + width + 1 and _count(top))
+    headed = (
+        indexed or 2 * len(_names(across)) > len(across) or (_count(top) and (width > 3 or height == at + width + 1))
+    )
     headed = headed if reading.header is None else reading.header
     if not headed:
         at, margin = (
@@ -52,9 +57,10 @@ def find_matrix(rows: list[Row], reading: Reading, height: int | None) -> Layout
         [_WORDS.get(row[at], row[at]) for at in places] for row in grid[layout.start :] if row[margin - 1] or not margin
     ]
     cells = [cell for row in body for cell in row]
-    if forced or not cells or len(_names(cells)) > len(cells) * (0.2 if repeated else 0.01):
+    cornered = margin == corner > 0
+    if forced or not cells or len(_names(cells)) > len(cells) * (1 if repeated and cornered and worded else 0.1):
         return layout if forced else None
-    if headed and repeated and not _count(down):
+    if headed and margin and repeated and not _count(down):
         return layout
     if headed and any(is_familiar(name) and means(name, "start", "end", "attribute") for name in top[margin:][:3]):
         return None
@@ -69,9 +75,9 @@ def find_matrix(rows: list[Row], reading: Reading, height: int | None) -> Layout
     ):
         return layout
     # Names on both sides: an empty corner is how a matrix is written, and zeros are what it mostly holds.
-    cornered = margin == corner
-    shown = (cornered or (zeros > 0.15 and size > 2 and margin == 1)) if worded else zeros > 0.3 and size > 3
-    return layout if headed and margin and distinct and shown and not (size < 4 and endpoint_pairs(top)) else None
+    shown = zeros > (0.15 if worded else 0.3) and size > 3 - bool(worded) and margin == 1
+    shown = (cornered and bool(worded)) or (shown and not (size < 4 and endpoint_pairs(top)))
+    return layout if headed and distinct and shown else None
 
 
 def from_typed(table: Table, reading: Reading) -> Table:
@@ -115,7 +121,7 @@ def from_grid(table: Table, margin: int, reading: Reading, first: int = 1) -> Ta
     across = as_labels(pl.Series(table.names[margin:])).fill_null("").to_list() if table.names else []
     rows, columns = _kept(matrix, down, across), _kept(matrix.T, across, down)
     for row, column, line, cell in unread:
-        diagonal = down[row] == across[column] if down and across and cell not in _UNKNOWN else row == column
+        diagonal = _key(down[row]) == _key(across[column]) if down and across else row == column
         if rows[row] and columns[column] and not diagonal:
             cause = f"an entry of the matrix {why_no_number(cell)}. Write 0 where there is no edge."
             raise InputError(f"{table.origin}, {table.unit} {line}: {cause}")
@@ -156,10 +162,14 @@ def _margins(down: list[str], across: list[str], shape: tuple[int, int], origin:
     numbers = all(names and all(map(str.isdecimal, names)) for names in (down, across))
     if shape[0] != shape[1] or set(down) == set(across) or numbers:
         return [[], []] if shape[0] != shape[1] and _count(down) and _count(across) else [down, across]
-    # R writes `New York` as New.York and 7 as X7, but only above the columns.
-    if down and (blank[1] or [key(name).lstrip("x") for name in down] == [key(name).lstrip("x") for name in across]):
+    if down and (blank[1] or list(map(_key, down)) == list(map(_key, across))):
         return [down, down]
     return [across, across] if blank[0] else [down, across]
+
+
+def _key(name: str) -> str:
+    """R writes `New York` as New.York and 7 as X7, but only above the columns."""
+    return key(name).lstrip("x")
 
 
 def from_sparse(matrix: Any, origin: str, format: str, reading: Reading, first: int, *names: list[str]) -> Table:

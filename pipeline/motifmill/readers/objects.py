@@ -30,7 +30,8 @@ def read_object(network: Any, reading: Reading) -> Table:
         if _is_indexed_matrix(network, reading):
             table = frames.from_frame(frames.from_pandas(network.reset_index(allow_duplicates=True)), origin, "")
             return matrices.from_grid(replace(table, names=["", *map(str, network.columns)]), 1, reading, first=0)
-        table = frames.from_frame(frames.from_pandas(_with_index(network)), origin, "pandas table")
+        about = frames.about_ids(network.iloc[0, :2]) if len(network) else {}
+        table = frames.from_frame(frames.from_pandas(_with_index(network)), origin, "pandas table", about=about)
     elif libraries & {"dask", "dask_expr"} and hasattr(network, "columns"):
         table = frames.from_batches(origin, "Dask table", partial(frames.dask_batches, _with_index(network)))
     elif "pyarrow" in libraries and hasattr(network, "scanner"):  # a dataset, which need not fit in memory
@@ -42,7 +43,9 @@ def read_object(network: Any, reading: Reading) -> Table:
     elif isinstance(network, np.ndarray) or (hasattr(network, "__array__") and getattr(network, "ndim", 0) == 2):
         return _from_array(np.asarray(network), origin, reading)
     elif isinstance(network, Iterable) and not any(hasattr(network, name) for name in ("decode", "read", "fromkeys")):
-        table = _from_rows(list(network), origin)
+        table = _from_rows(rows := list(network), origin)
+        if rows and isinstance(rows[0], tuple) and len(rows[0]) < 4 and reading.format is None:
+            return table
     else:
         kinds = "a table, an (m, 2) array, a list of pairs, a SciPy sparse matrix, or a NetworkX or igraph graph"
         raise InputError(f"{origin} is no network that can be read in just one way. Give a path, {kinds}.")

@@ -42,7 +42,7 @@ _OTHERS = {
     rb"\s*<\?xml": "XML, but neither GraphML nor GEXF",
     rb"(?i)\s*(strict\s+)?(di)?graph\b[^\n{]*\s*\{": "a Graphviz drawing",
     rb"version https://git-lfs": "a Git LFS pointer, which stands for a file that was not fetched",
-    rb"(?i)" + _NOTES + rb"(nodedef>|p (edge|sp|col) [0-9])": "in GUESS's or DIMACS's format",
+    rb"(?i)" + _NOTES + rb"(nodedef>|leda\.graph|(c\b.*\s+)*+p [a-z]+ [0-9]+ [0-9])": "GDF, LEDA or DIMACS",
     rb"(t\s.*\s+)?(v\s[0-9].*\s+){3}": "a list of nodes (lines that begin with v) above one of edges",
     rb"%PDF|\x89PNG|\x89HDF|\x93NUMPY|MATLAB [0-9]|SQLite format|\x80[\x02-\x05]|RD[XA][23]": "no text or table file",
 }

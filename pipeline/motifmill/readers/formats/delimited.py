@@ -48,7 +48,8 @@ def read(file: File, reading: Reading) -> Table:
     def recurs(cell: str) -> bool:
         return len(re.findall(rf"{re.escape(cell)}(?<![\w.-]{re.escape(cell)})(?![\w.-])", whole)) > 1
 
-    height = len(rows) + sum(map(bool, lines[rows[-1].line :])) if complete and rows else None
+    rest = lines[rows[-1].line :] if complete and rows else None
+    height = None if rest is None else len(rows) + sum(line[:1] not in "#%`" for line in rest)
     layout = None if konect else matrices.find_matrix(rows, reading, height)
     names, start, width, margin = layout or find_layout(rows, reading, file.shown, recurs, spaced, comment)
     ragged = reading.source is not None and reading.target is not None and names is None

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import shlex
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from motifmill.errors import InputError
 from motifmill.options.reading import Reading
 from motifmill.readers.files import File
 from motifmill.readers.graphs import distinct, from_igraph, from_networkx, with_directions
+from motifmill.readers.matrices import from_sparse
 from motifmill.readers.table import Table
 
 # In GML: a string, an id that igraph would refuse or round, or Gephi's word that lacks its quotes.
@@ -78,18 +80,22 @@ def gml(file: File, reading: Reading) -> Table:
 
 def dl(file: File, reading: Reading) -> Table:
     with file.text(reading.encoding) as text, _explained(file, "DL"):
-        head, data = re.split(r"(?i)\bdata\s*:", text.read(), maxsplit=1)
-        # igraph wants each keyword on a line of its own, and a matrix of only 0 and 1.
-        head = re.sub(r"(?i)[\s,]+(?=format|labels)", "\n", head.strip())
-        if not re.search(r"(?i)list|embedded|\bn[rcm]\b|absent|half", head):
-            size = int(re.findall("[0-9]+", head)[0])
-            matrix = np.array(data.split(), float).reshape(size, size)
-            data = "\n".join(f"{u + 1} {v + 1} {matrix[u, v]}" for u, v in np.argwhere(matrix))
-            head = re.sub(r"(?m)$", "\nformat=edgelist1", re.sub(r"(?i)\nformat.*", "", head), count=1)
-    graph = _by_igraph("DL", f"{head}\ndata:\n{data.strip()}\n".encode(), file)
-    if "name" not in graph.vs.attributes():
-        graph.vs["name"] = range(1, graph.vcount() + 1)
-    return replace(from_igraph(graph, file.shown, "UCINET DL", reading, ["name"]), directed=None)
+        head, *sections = re.split(r"(?i)\b(data|(?:row |col\w* |level )?labels(?! embedded))\s*:", text.read())
+        parts = {name.lower()[:3]: body for name, body in zip(sections[::2], sections[1::2])}
+        sizes = {name.lower(): int(size) for name, size in re.findall(r"(?i)\b(n[rcm]?)\s*=?\s*([0-9]+)", head)}
+        listed, embedded = re.search("(?i)(edge|node)list1", head), "embedded" in head.lower()
+        if sizes.get("nm", 1) > 1 or re.search("(?i)list2|half|absent|block", head):
+            raise ValueError("only one full matrix, edgelist1 and nodelist1 are read. Export the network as one")
+        if not (listed or embedded):  # igraph takes no values, no quotes and no second mode here
+            shape = [sizes[name] if name in sizes else sizes["n"] for name in ("nr", "nc")]
+            names = [shlex.split(parts.get(name, parts.get("lab", "")).replace(",", " ")) for name in ("row", "col")]
+            matrix = np.array(parts["dat"].split(), float).reshape([len(each) or n for each, n in zip(names, shape)])
+            return from_sparse(matrix, file.shown, "UCINET DL", reading, 1, *names)
+        labels = "labels embedded:\n" if embedded else f"labels:\n{parts['lab'].strip()}\n" if "lab" in parts else ""
+        data = f"dl n={sizes['n']}\nformat={listed[0] if listed else 'fullmatrix'}\n{labels}data:\n{parts['dat'].strip()}\n"
+    graph = _by_igraph("DL", data.encode(), file)
+    graph.vs["id"] = range(1, graph.vcount() + 1)
+    return replace(from_igraph(graph, file.shown, "UCINET DL", reading, ["name", "id"]), directed=None)
 
 
 def gexf(file: File, reading: Reading) -> Table:
