@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 from types import SimpleNamespace
 
 import polars as pl
@@ -6,8 +7,7 @@ import pytest
 
 from motifmill.errors import InputError
 from motifmill.options.reading import Reading
-from motifmill.readers import check_ids, open_source
-from motifmill.readers.ids import find_repair
+from motifmill.readers import all_rows, check_ids, open_source
 
 
 @pytest.fixture(scope="session")
@@ -16,18 +16,15 @@ def load():
 
     def load(network, **options):
         source = open_source(network, Reading.build(options))
-        parts = [pickle.loads(pickle.dumps(piece))() for piece in source.pieces]
-        frame = pl.concat((part.edges for part in parts), how="vertical_relaxed")
-        rows, ids = frame.height, pl.concat([frame["source"], frame["target"]]).unique().cast(pl.String)
-        if source.written and (repair := find_repair(ids, Reading.build(options).missing)):
-            frame = frame.with_columns(map(repair.apply, frame[:, :2])).drop_nulls(["source", "target"])
+        pieces = [pickle.loads(pickle.dumps(piece)) for piece in source.pieces]
+        frame, dropped = all_rows(replace(source, pieces=pieces), Reading.build(options))
         remarks = source.remarks + check_ids(pl.concat([frame["source"], frame["target"]]).unique(), source.written)
         return SimpleNamespace(
             frame=frame,
             edges=" ".join(f"{u}>{v}" for u, v, *_ in frame.rows()),
-            dropped=rows - frame.height + sum(count for part in parts for count in part.dropped.values()),
+            dropped=sum(dropped.values()),
             remarks=" ".join(remarks),
-            pieces=len(parts),
+            pieces=len(pieces),
             source=source,
         )
 

@@ -2,12 +2,13 @@
 
 import random
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import motifmill as mm
-from motifmill.readers import joining, opening
+from motifmill.readers import joining
 
 
 def written(folder, texts):
@@ -35,8 +36,8 @@ def test_files_give_the_same_graph_joined_or_apart(tmp_path_factory, seed, separ
 
 
 def test_a_layout_is_found_once_and_a_fault_names_its_own_file_and_line(tmp_path, monkeypatch):
-    reads, read = [], opening.read_file
-    monkeypatch.setattr(opening, "read_file", lambda *given, **named: reads.append(given) or read(*given, **named))
+    reads, read = [], joining.read_file
+    monkeypatch.setattr(joining, "read_file", lambda *given: reads.append(given) or read(*given))
     texts = [f"pre,post,n\n{i},{i + 1},1\n{i},{i + 2},{'x' if i == 70 else 2}\n" for i in range(100)]
     assert mm.load(written(tmp_path, texts), directed=True).info["edges"] == 200 and len(reads) < 4
     with pytest.raises(mm.InputError, match=r"part-070\.txt, line 3: the weight is 'x'"):
@@ -46,3 +47,15 @@ def test_a_layout_is_found_once_and_a_fault_names_its_own_file_and_line(tmp_path
 def test_a_file_with_its_columns_in_another_order_is_read_by_its_own_header(tmp_path):
     written(tmp_path, ["source,target\na,b\n", "source,target\nb,c\n", "target,source\nd,c\n"])
     assert sorted(mm.load(tmp_path, directed=True).edges.rows()) == [("a", "b"), ("b", "c"), ("c", "d")]
+
+
+def test_small_parquet_files_are_joined_while_their_columns_agree(tmp_path):
+    for i in range(9):
+        part = pl.DataFrame(
+            {"source": [i], "target": [i + 1], "n": [None if i == 3 else 1]},
+            dict.fromkeys(["source", "target", "n"], pl.Int64),
+        )
+        (part.select("target", "n", "source") if i == 6 else part).write_parquet(tmp_path / f"{i}.parquet")
+    assert sorted(mm.load(tmp_path, directed=True).edges.rows()) == [(i, i + 1) for i in range(9)]
+    with pytest.raises(mm.InputError, match=r"3\.parquet, row 1: the weight is empty"):
+        mm.load(tmp_path, directed=True, weight="n")

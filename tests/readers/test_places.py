@@ -4,6 +4,7 @@ import io
 import os
 import random
 import sys
+import tarfile
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -25,7 +26,7 @@ def web():
         def do_GET(self):
             name = self.path[1:].partition("?")[0]
             requests.append(name)
-            data = files.get(name, b"")
+            data = files.get(self.path[1:]) or files.get(name, b"")
             self.send_response(200 if data else 403 if name == "private" else 404)
             self.send_header("Content-Length", str(len(data) + 9 * (name == "cut.txt")))
             self.end_headers()
@@ -86,3 +87,13 @@ def test_which_names_are_passed_over(load, save):
 
 def test_the_input_may_be_given_by_its_name():
     assert mm.load(network=[(1, 2), (2, 3)], directed=True, quiet=True).info["edges"] == 2
+
+
+def test_a_signed_address_is_sent_as_it_is(load, web):
+    address, files, _ = web
+    with tarfile.open(fileobj=(data := io.BytesIO()), mode="w:gz") as archive:
+        member = tarfile.TarInfo("g/edges.txt")
+        member.size = len(TEXT)
+        archive.addfile(member, io.BytesIO(TEXT))
+    files["a%2Cb/%7Eget?sig=x%2Fy%3D%3d&t=1%3A2"] = files["my%20g.tgz"] = data.getvalue()
+    assert load(f"{address}/a%2Cb/%7Eget?sig=x%2Fy%3D%3d&t=1%3A2").edges == load(f"{address}/my g.tgz").edges == EDGES

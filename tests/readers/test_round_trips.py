@@ -16,7 +16,7 @@ from scipy.io import mmwrite
 
 import motifmill as mm
 
-SEEDS = range(int(__import__("os").environ.get("N", 3)))
+SEEDS = range(3)
 WORDS = "ant bat cat dog eel fox gnu hen ibis jay koi lark mole newt owl pig quail rat seal toad".split()
 
 

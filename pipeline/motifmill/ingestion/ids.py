@@ -118,6 +118,10 @@ def rank(
     if nodes.height > MAX_NODES:
         raise InputError(f"The network has {nodes.height:,} nodes, and the limit is {MAX_NODES:,}.")
     remarks = [] if integers else check_ids(nodes["node"], written)
+    if integers and nodes.height > 100 and (repair := find_repair(nodes["node"], ())):
+        remarks.append(
+            f"The id {repair.missing[0]} is a node. If it stands for none, give --missing {repair.missing[0]}."
+        )
     degree = np.zeros(nodes.height, np.int64)
     for handle in arcs:
         keys = handle.get()["key"].to_numpy()

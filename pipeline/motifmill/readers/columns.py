@@ -109,7 +109,11 @@ def _by_names(table: Table, taken: set[int]) -> tuple[int, int]:
     if not (alike and _overlap(*(text(table, place) for place in free))):
         free = [place for place in free if not _is_attribute(table, place)]
     if pairs or len(free) > 2:
-        wide = len(free) > 2 and all(_numeric(text(table, place)) for place in free[1:20])
+        wide = (
+            bool(free)
+            and len(free) > 2 + _numeric(text(table, free[0]))
+            and all(_numeric(text(table, place)) for place in free[1:20])
+        )
         _ask(table, "has a header that leaves the endpoints in doubt" + f". {_MATRIX}" * wide)
     if len(free) < 2:
         _ask(table, "does not look like an edge list")

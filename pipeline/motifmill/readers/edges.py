@@ -14,7 +14,7 @@ from motifmill.readers.ids import DOUBTFUL, as_ids
 from motifmill.readers.names import key
 from motifmill.readers.packed import unpacked
 from motifmill.readers.source import NUMBER, TEXT, Rows, Source
-from motifmill.readers.table import Part, Table
+from motifmill.readers.table import EmptyInput, Part, Table
 from motifmill.readers.values import Condition, as_labels, as_numbers, why_no_number
 
 
@@ -25,6 +25,8 @@ def edge_source(table: Table, reading: Reading, may_be_empty: bool = False) -> S
     table = table if table.sample.is_empty() else unpacked(table)
     about: dict[str, Any] = {"input": table.origin, "format": table.format}
     if table.sample.is_empty():
+        if not may_be_empty:
+            raise EmptyInput(f"{table.origin} has no edges: it has no rows of data.")
         return made([], table.directed, about | {"columns": {"source": 1, "target": 2}, "places": [1, 2]})
     weight = None if reading.weight is None else columns.place_of(reading.weight, table, "--weight")
     label = table.label if reading.edge_label is None else columns.place_of(reading.edge_label, table, "--edge-label")

@@ -2,38 +2,46 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate, islice
 
 import polars as pl
 
+from motifmill.options.reading import Reading
+from motifmill.readers.edges import edge_source
 from motifmill.readers.files import File, copied
+from motifmill.readers.formats import read_file
 from motifmill.readers.names import is_familiar
+from motifmill.readers.source import Source
 from motifmill.readers.table import EmptyInput, Table
 from motifmill.readers.text.dialect import SEPARATORS
 
 _SMALL, _MOST_JOINED = 1 << 18, 1 << 23  # bytes of a file, and of those that are read as one
 
 
-def tables_in(files: list[File], read: Callable[[File], Table], empty: list[str]) -> Iterator[Table]:
-    """Adds to `empty` why any file has no table."""
+def sources_in(files: list[File], reading: Reading, empty: list[str]) -> Iterator[Source]:
+    """Adds to `empty` why any file has no edges."""
     at = 0
     while at < len(files):
         try:
-            table = read(files[at])
+            table = _with_followers(files, at, reading)
+            at += max(len(table.members) - 1, 0)
+            yield edge_source(table, reading)
         except EmptyInput as error:
             empty.append(str(error))
-            at += 1
-            continue
-        join = {"delimited text": _text, "Parquet": _parquet}.get(table.format) if at + 1 < len(files) else None
-        data, above, rows = join(table, _small(islice(files, at, None))) if join else (b"", 0, [])
-        if len(rows) > 1:
-            members = tuple((above + 1 + n, file.shown, n) for n, file in zip(accumulate([0, *rows[:-1]]), files[at:]))
-            # All the files together might not fit in memory, so only the first are held there.
-            table = replace(read(copied(io.BytesIO(data), files[at].shown, held=at == 0)), members=members)
-        yield table
-        at += len(table.members) or 1
+        at += 1
+
+
+def _with_followers(files: list[File], at: int, reading: Reading) -> Table:
+    table = read_file(files[at], reading)
+    join = {"delimited text": _text, "Parquet": _parquet}.get(table.format) if at + 1 < len(files) else None
+    data, above, rows = join(table, _small(islice(files, at, None))) if join else (b"", 0, [])
+    if len(rows) < 2:
+        return table
+    members = tuple((above + 1 + n, file.shown, n) for n, file in zip(accumulate([0, *rows[:-1]]), files[at:]))
+    # All the files together might not fit in memory, so only the first are held there.
+    return replace(read_file(copied(io.BytesIO(data), files[at].shown, held=at < 10), reading), members=members)
 
 
 def _small(files: Iterator[File]) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
 """The ways in: a network or a table of labels, from files or from Python."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
@@ -13,10 +14,11 @@ from motifmill.options.reading import Reading
 from motifmill.readers.edges import edge_source
 from motifmill.readers.files import File, list_files
 from motifmill.readers.formats import read_file
-from motifmill.readers.joining import tables_in
+from motifmill.readers.ids import find_repair
+from motifmill.readers.joining import sources_in
 from motifmill.readers.labels import node_labels, one_label_each
 from motifmill.readers.objects import read_object
-from motifmill.readers.source import Source
+from motifmill.readers.source import Rows, Source
 from motifmill.redaction import without_secrets
 
 
@@ -29,6 +31,20 @@ def open_source(network: Any, reading: Reading) -> Source:
     if reading.node_labels is None or attribute:
         return source
     return replace(source, labels=read_labels(reading.node_labels, reading.encoding))
+
+
+def all_rows(source: Source, reading: Reading) -> Rows:
+    """A source's rows in one table, with the ids that ingest would give them. For callers that go on to change them."""
+    pieces, ends = [piece() for piece in source.pieces], ("source", "target")
+    frames = [each.edges for each in pieces if each.edges.height] or [
+        pl.DataFrame(schema=dict.fromkeys(ends, pl.Int64))
+    ]
+    rows = edges = pl.concat((each.cast({pl.UInt64: pl.String}) for each in frames), how="diagonal_relaxed")
+    ids = pl.concat(edges[end].cast(pl.String) for end in ends).unique() if source.written else None
+    if ids is not None and (repair := find_repair(ids, reading.missing)):
+        edges = edges.with_columns(repair.apply(edges[end]) for end in ends).drop_nulls(ends)
+    lost = Counter({"lacked an endpoint": rows.height - edges.height})
+    return Rows(edges, sum((Counter(each.dropped) for each in pieces), +lost))
 
 
 def read_labels(table: Any, encoding: str | None = None) -> pl.DataFrame:
@@ -56,13 +72,8 @@ def _files(locations: list[str], pipes: bool = False) -> list[File]:
 
 
 def _from_files(locations: list[str], reading: Reading) -> Source:
-    sources, empty, files = [], list[str](), _files(locations, pipes=True)
-    for table in tables_in(files, lambda file: read_file(file, reading, network=True), empty):
-        if table.sample.is_empty() and table.nodes is None:
-            empty.append(f"{table.origin} has no edges: it has no rows of data.")
-        else:
-            sources.append(edge_source(table, reading))
-    if not sources:
+    empty, files = list[str](), _files(locations, pipes=True)
+    if not (sources := list(sources_in(files, reading, empty))):
         raise InputError(empty[0])
     if len(files) == 1:
         return sources[0]

@@ -48,12 +48,12 @@ _OTHERS = {
 }
 
 
-def read_file(file: File, reading: Reading, network: bool = False) -> Table:
-    """A table that is to hold a `network` may also be a matrix, which becomes a table of its edges."""
+def read_file(file: File, reading: Reading) -> Table:
+    """A matrix becomes a table of its edges. With `reading.source` set, a table stays as it is written."""
     name = reading.format and reading.format.lower()
     if name is not None and name not in FORMATS:
         raise InputError(f"--format cannot be {reading.format!r}. Choose from {', '.join(FORMATS)}.")
-    reading = replace(reading, format=name, source=reading.source or (None if network else 1))
+    reading = replace(reading, format=name)
     module, function = FORMATS[_recognise(file) if name in (None, "matrix") else name].reader.split(".")
     return getattr(importlib.import_module(f"{__name__}.{module}"), function)(file, reading)
 
