@@ -142,7 +142,7 @@ VECTORS = """<graphml><key id="k" for="node" attr.name="pos" attr.type="vector_f
         ("*Vertices 3 1\n*Edges\n1 2\n1 3\n", "1>2 1>3"),
         ("*Vertices 3\n*Arcs\n1: 1 2\n2: 2 3 0.5\n", "1>2 2>3"),
         (
-            'DL\nN=2\nFORMAT = FULLMATRIX DIAGONAL PRESENT\nROW LABELS:\n"a b"\nc\nCOLUMN LABELS:\n"a b"\nc\nDATA:\n0 12\n0 0',
+            'DL\nN=2\nFORMAT = FULLMATRIX\nROW LABELS:\n"a b"\nc\nCOL LABELS:\n"a b"\nc\nDATA:\n0 12\n0 0',
             "a b>c",
         ),
         ("dl n=3 format=edgelist1\nlabels embedded:\ndata:\na b\nb c\n", "a>b b>c"),

@@ -17,7 +17,8 @@ from scipy.io import mmwrite
 import motifmill as mm
 
 SEEDS = range(3)
-WORDS = "ant bat cat dog eel fox gnu hen ibis jay koi lark mole newt owl pig quail rat seal toad".split()
+ANIMALS = "ant bat cat dog eel fox gnu hen ibis jay koi lark mole newt owl pig quail rat seal toad"
+WORDS = ANIMALS.split()
 
 
 def random_graph(seed, ids, kind=nx.DiGraph):

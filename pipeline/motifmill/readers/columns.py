@@ -59,11 +59,9 @@ def endpoints(table: Table, reading: Reading, taken: set[int]) -> tuple[int, int
     if source is None or target is None:
         named = table.names is not None and not vocabulary.are_made_up(table.names)
         pair = table.ends or (_by_names if named else _by_values)(table, taken)
-        if table.sample.width > 3 and not table.ends:  # whatever their names, columns of zeros are a matrix's
-            if min(text(table, place).str.contains(r"^0[.,0]*$").sum() for place in pair) > max(
-                2, table.sample.height / 2
-            ):
-                _ask(table, f"may be no plain edge list. {_MATRIX}")
+        zeros = (text(table, place).str.contains(r"^0[.,0]*$").sum() for place in pair)
+        if table.sample.width > 3 and not table.ends and min(zeros) > max(2, table.sample.height / 2):
+            _ask(table, f"may be no plain edge list. {_MATRIX}")  # whatever the two columns are called
         if not {source, target} <= {None, *pair}:
             raise InputError(f"Give both --source and --target for {table.origin}. {listed(table)}")
         source, target = pair[::-1] if source == pair[1] or target == pair[0] else pair
@@ -156,7 +154,9 @@ def _by_values(table: Table, taken: set[int]) -> tuple[int, int]:
     for other, end in ((other, end) for other in others[:2] for end in (first, second)):
         rival, beside = _overlap(end, other), second if end is first else first
         indexed = _counts_rows(beside) and not first[1:].equals(second[:-1])
-        better = rival > 0.4 and rows > 3 and (rival > 2 * linked or indexed)
+        # Small weights are ids by chance, so a column of few values must share more of them.
+        least = 0.03 if end is second and other.n_unique() > 20 and (indexed or rival > 3 * linked) else 0.4
+        better = rival > least and rows > 3 and (rival > 2 * linked or indexed)
         better &= end is second or beside.n_unique() < end.n_unique()
         tagged = not _numeric(other) or (beside.n_unique() == 1 and not _numeric(beside))  # as in `e 1 2`
         if rival > linked == 0 if tagged else better:

@@ -92,8 +92,8 @@ def dl(file: File, reading: Reading) -> Table:
             matrix = np.array(parts["dat"].split(), float).reshape([len(each) or n for each, n in zip(names, shape)])
             return from_sparse(matrix, file.shown, "UCINET DL", reading, 1, *names)
         labels = "labels embedded:\n" if embedded else f"labels:\n{parts['lab'].strip()}\n" if "lab" in parts else ""
-        data = f"dl n={sizes['n']}\nformat={listed[0] if listed else 'fullmatrix'}\n{labels}data:\n{parts['dat'].strip()}\n"
-    graph = _by_igraph("DL", data.encode(), file)
+        head = f"dl n={sizes['n']}\nformat={listed[0] if listed else 'fullmatrix'}\n{labels}data:\n"
+        graph = _by_igraph("DL", f"{head}{parts['dat'].strip()}\n".encode(), file)
     graph.vs["id"] = range(1, graph.vcount() + 1)
     return replace(from_igraph(graph, file.shown, "UCINET DL", reading, ["name", "id"]), directed=None)
 
