@@ -6,15 +6,18 @@ import os
 import re
 import shutil
 import stat
+import string
 import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from types import SimpleNamespace
 from typing import IO, Any
+from urllib.parse import quote
 
 from motifmill.errors import InputError
 from motifmill.readers import listing
@@ -22,7 +25,8 @@ from motifmill.redaction import without_secrets
 from motifmill.storage.folder import scratch
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")
-_ARCHIVES = {"zip": r"\.zip$", "tar": r"\.(tar(\.(gz|bz2|xz))?|tgz)$"}
+_ARCHIVE = re.compile(r"(?i)\.(zip|tar(\.\w+)?|t[gx]z|tbz2?)$")
+_MOST_HELD = 1 << 25
 _DAMAGE = (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
@@ -53,20 +57,18 @@ class File:
     @contextmanager
     def text(self, encoding: str | None) -> Iterator[io.TextIOWrapper]:
         """The text, with every line ending as a line feed."""
-        import chardet
+        # chardet takes longer to load than most files do to read.
+        if encoding is None and (not (head := self.read(1 << 22)).isascii() or b"\0" in head):
+            import chardet
 
-        if encoding is None:
-            head = self.read(1 << 22)
             encoding = chardet.detect(head, max_bytes=len(head) + 1, include_encodings=_ENCODINGS)["encoding"]
         with self.open() as stream:
             text = io.TextIOWrapper(stream, "utf-8" if encoding in (None, "ascii") else encoding)
             try:
                 yield text
             except UnicodeError:
-                raise InputError(
-                    f"{self.shown} is not {text.encoding} text throughout. Name its encoding with --encoding, "
-                    "such as cp1252 or gbk, or save it as UTF-8."
-                ) from None
+                mend = "Name its encoding with --encoding, such as cp1252 or gbk, or save it as UTF-8."
+                raise InputError(f"{self.shown} is not {text.encoding} text throughout. {mend}") from None
 
 
 def list_files(location: str | os.PathLike[str], pipes: bool = False) -> list[File]:
@@ -79,14 +81,14 @@ def list_files(location: str | os.PathLike[str], pipes: bool = False) -> list[Fi
         raise InputError("The input's path is empty.")
     with _explained(shown):
         if url.startswith(("http://", "https://")):
-            return _unpacked(_downloaded(url, shown))
+            return _unpacked(_downloaded(url, shown), unnamed=True)
         if pipes and url == "-":
             if sys.stdin is None or sys.stdin.isatty():
                 raise InputError("The input - stands for standard input, but nothing is piped in.")
-            return [_copied(sys.stdin.buffer, "standard input")]
+            return _unpacked(copied(sys.stdin.buffer, "standard input"), unnamed=True)
         if pipes and os.path.exists(url) and stat.S_ISFIFO(os.stat(url).st_mode):
             with open(url, "rb") as pipe:
-                return [_copied(pipe, shown)]
+                return [copied(pipe, shown)]
         try:
             # A process may live long, and files come and go meanwhile.
             system, path = fsspec.url_to_fs(url, use_listings_cache=False)
@@ -95,25 +97,25 @@ def list_files(location: str | os.PathLike[str], pipes: bool = False) -> list[Fi
             raise InputError(f"{shown} cannot be reached: {without_secrets(str(error))}") from None
         # A name such as g[1].txt is a file before it is a pattern.
         if found and system.isfile(path):
-            return _unpacked(File(system, path, shown))
+            return _unpacked(File(system, path, shown), unnamed=True)
         if "://" not in url and os.path.exists(path) and not os.path.isdir(path):
             raise InputError(f"{shown} is a pipe or a device, which cannot be read twice. Save it to a file first.")
-        if found and system.isdir(path):
-            paths = listing.in_folder(system, path)
-        elif re.search(r"[*?\[]", path):
-            paths = listing.matching(system, path)
-        else:
+        if not (found or re.search(r"[*?\[]", path)):
             raise FileNotFoundError(shown)
-        if not paths:
+        if not (paths := listing.data_files(system, path, pattern=not found)):
             raise InputError(f"No files were found at {shown}.")
         names = [without_secrets(system.unstrip_protocol(each)) if "://" in url else each for each in paths]
         return [member for each, name in zip(paths, names) for member in _unpacked(File(system, each, name))]
 
 
-def _copied(stream: IO[bytes], shown: str) -> File:
-    """Readers open a file several times and seek in it, which a pipe and many web servers do not allow."""
+def copied(stream: IO[bytes], shown: str, held: bool = True) -> File:
+    """Readers open a file several times and seek in it, which a pipe forbids. A short copy is `held` in memory."""
+    head = stream.read(_MOST_HELD * held)
+    if len(head) < _MOST_HELD * held:
+        return File(SimpleNamespace(open=lambda *_: io.BytesIO(head)), shown, shown)
     folder, keeper = scratch()
     with open(folder.path("copy"), "wb") as copy:
+        copy.write(head)
         shutil.copyfileobj(stream, copy, 1 << 20)
     return File(folder.fs, folder.path("copy"), shown, keeper)
 
@@ -123,27 +125,34 @@ def _downloaded(url: str, shown: str) -> File:
     import fsspec
 
     # By default aiohttp ignores the user's proxy, and gives any download 5 minutes.
-    settings = {"trust_env": True, "timeout": aiohttp.ClientTimeout(sock_connect=60, sock_read=300)}
+    timeout = aiohttp.ClientTimeout(sock_connect=60, sock_read=300)
+    # A signature covers the URL's very bytes, so only what no URL may hold is escaped.
+    settings = {"trust_env": True, "timeout": timeout, "requote_redirect_url": False}
+    url = quote(url, safe=string.punctuation)
     folder, keeper = scratch()
     try:
-        fsspec.filesystem("http", client_kwargs=settings).get_file(url, folder.path("copy"))
+        fsspec.filesystem("http", client_kwargs=settings, encoded=True).get_file(url, folder.path("copy"))
     except (aiohttp.ClientError, TimeoutError, ValueError) as error:
         raise InputError(f"{shown} cannot be downloaded: {without_secrets(str(error) or 'it timed out')}") from None
     return File(folder.fs, folder.path("copy"), shown, keeper)
 
 
-def _unpacked(file: File) -> list[File]:
+def _unpacked(file: File, unnamed: bool = False) -> list[File]:
+    """An archive's members, or else the file. An `unnamed` one may be an archive whatever it is called."""
     import fsspec
 
-    for protocol, pattern in _ARCHIVES.items():
-        if re.search(pattern, file.shown, re.IGNORECASE):
-            archive = fsspec.filesystem(protocol, fo=file.system.open(file.path, "rb"), skip_instance_cache=True)
-            if members := listing.contents(archive, ""):
-                return [
-                    replace(file, system=archive, path=member, shown=f"{file.shown}/{member}") for member in members
-                ]
-            raise InputError(f"The archive {file.shown} holds no data files.")
-    return [file]
+    head = file.read(262) if unnamed or _ARCHIVE.search(file.shown) else b""
+    if head[257:] == b"ustar" or (head and ".tar" in file.shown[-8:] and b"\0" in head):
+        with file.open() as stream:  # decompressed once, and not for each member
+            file = copied(stream, file.shown)
+    elif not head.startswith(b"PK\3\4") or file.suffix in (".xlsx", ".ods", ".npz"):
+        return [file]
+    protocol = "zip" if head.startswith(b"PK\3\4") else "tar"
+    archive = fsspec.filesystem(protocol, fo=file.system.open(file.path, "rb"), skip_instance_cache=True)
+    if not (members := listing.contents(archive, "")):
+        raise InputError(f"The archive {file.shown} holds no data files.")
+    whole = protocol == "zip" and {"[Content_Types].xml", "mimetype", "format.npy"} & set(members)  # a workbook or .npz
+    return [file] if whole else [File(archive, member, f"{file.shown}/{member}", file.keeper) for member in members]
 
 
 @contextmanager
