@@ -166,6 +166,32 @@ def test_molecules(tmp_path):
     bonds = [("0:C 1:C 0--1:single", 1), ("0:C 1:N 0--1:triple", 1), ("0:C 1:C 0--1:aromatic", 6)]
     assert found.motifs.select("labels", "count").rows() == bonds
     assert mm.count(tmp_path / "m.csv", smiles=2, size=2).networks["network"].to_list() == [1, 4, 5]
+    (tmp_path / "m.smi").write_text("CCO ethanol\nO water\n")
+    assert mm.count(tmp_path / "m.smi", smiles=1, by=2, size=2).networks["network"].to_list() == ["ethanol", "water"]
+
+
+def test_ids_are_repaired_and_doubted_as_they_are_alone(tmp_path):
+    (tmp_path / "a.csv").write_text("web,source,target\nx,1,2\nx,2.0,3\nx,NA,3\ny,1,2\n")
+    assert mm.count(tmp_path / "a.csv", by="web", directed=True, size=2).networks.rows() == [("x", 3, 2), ("y", 2, 1)]
+    (tmp_path / "b.csv").write_text("source,target\n" + "".join(f"{name},NA\n" for name in "abcdef") + "a,b\n")
+    with pytest.raises(mm.InputError, match="--missing NA"):
+        mm.count(tmp_path / "b.csv", each=True, directed=True, size=2)
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.MultiDiGraph])
+def test_plain_graphs_are_read_as_any_others(kind, monkeypatch):
+    frames = networks(8).cast({"source": int, "target": int}).sort("web").partition_by("web")
+    graphs = [kind([(u, v, {"kind": label}) for _, u, v, label in rows.rows()]) for rows in frames]
+    for graph in graphs:
+        graph.add_nodes_from([(0, {"role": "a"}), (99, {"role": "b"})])
+    options = {"edge_label": "kind", "node_labels": "role"}
+    for given in (graphs, list(map(igraph.Graph.from_networkx, graphs))):
+        with monkeypatch.context() as patch:
+            patch.setattr("motifmill.ingestion.collections._from_sources", None)
+            quick = mm.load(given, **options)
+        with monkeypatch.context() as patch:
+            patch.setattr("motifmill.ingestion.collections.plain_graphs", lambda *_: None)
+            assert mm.load(given, **options).fingerprint == quick.fingerprint
 
 
 @pytest.mark.parametrize(

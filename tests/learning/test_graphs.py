@@ -1,6 +1,8 @@
 """Fingerprints, and classifying networks."""
 
 import importlib.util
+import subprocess
+import sys
 
 import networkx as nx
 import numpy as np
@@ -128,6 +130,15 @@ def test_a_missing_extra_is_a_refusal(monkeypatch, capsys):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name, *_: None if name == "torch" else found(name))
     assert invoke(["classify-graphs", "nothing", "--model", "gin"]) == 2
     assert "pip install 'motifmill[learn]'" in capsys.readouterr().err
+
+
+def test_the_default_needs_no_extra():
+    script = """
+import sys, motifmill as mm
+mm.classify_graphs([[(0, 1)], [(0, 1), (1, 2)]] * 3, directed=False, size=2, labels={i: i % 2 for i in range(6)})
+assert not {"torch", "rdkit"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_the_vocabulary_has_least_rings_read_either_way():

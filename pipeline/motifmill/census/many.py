@@ -85,7 +85,7 @@ def _count(
     walk: _Walk,
     rows: Array,
 ) -> tuple[int, int]:
-    """Fills rows of member, state and count, until they or the trie need room. Gives the networks done, and the rows."""
+    """Fills rows of member, state and count, until they or the trie need room. Gives the networks and rows done."""
     filled = 0
     while done < len(members) and filled < _ROWS_AT_ONCE and has_room(trie):
         first, met = starts[members[done]], 0

@@ -13,13 +13,15 @@ import polars as pl
 from motifmill.errors import InputError
 from motifmill.graph.graph import Graph
 from motifmill.ingestion.joint import ingest_jointly
-from motifmill.ingestion.molecules import Runner, read_molecules
+from motifmill.ingestion.molecules import Runner, is_molecule, read_molecules
+from motifmill.ingestion.plain_graphs import plain_graphs
 from motifmill.ingestion.stored import source_of
 from motifmill.ingestion.tables import locations, read_table
 from motifmill.ingestion.tu import read_tu, tu_files
 from motifmill.options.base import flag
 from motifmill.options.reading import Reading
-from motifmill.readers import Rows, Source, list_files, open_source, read_labels
+from motifmill.readers import Rows, Source, all_rows, list_files, open_source, read_labels
+from motifmill.readers.damage import check_hubs
 from motifmill.readers.edges import edge_source
 from motifmill.readers.formats import read_file
 from motifmill.readers.source import NUMBER, TEXT
@@ -55,6 +57,10 @@ def read_collection(given: Any, spec: Any, run: Runner) -> Graph | None:
     if any(_library(each) == "rdkit" for each in keyed.values()):
         _refuse_options(spec, "molecules")
         return read_molecules(names.to_frame("network"), list(keyed.values()), about | {"format": "molecules"}, run)
+    attribute = spec.node_labels if _names_an_attribute(spec) else None
+    if plain := plain_graphs(list(keyed.values()), spec, attribute):
+        labels = None if attribute else _node_labels(spec, names)
+        return ingest_jointly(names, plain[0], replace(plain[1], about=about, labels=labels), spec)
     return _from_sources(names, [_opened(*each, spec) for each in keyed.items()], about, spec)
 
 
@@ -66,11 +72,12 @@ def _holds_networks(given: Any) -> bool:
     """Not a list of pairs or of paths, nor a dict of columns or of neighbours, which stand for one network."""
     if type(given) not in (list, tuple) and not isinstance(given, dict):
         return False
-    first = next((each for each in (given.values() if isinstance(given, dict) else given) if each is not None), None)
+    values = given.values() if isinstance(given, dict) else given
+    first = next((each for each in values if each is not None and not (isinstance(each, list) and not each)), None)
     if isinstance(first, str | os.PathLike):
         return isinstance(given, dict)
     if isinstance(first, list | tuple):
-        return not first or (isinstance(first[0], list | tuple) and (isinstance(given, dict) or type(first) is list))
+        return bool(first) and isinstance(first[0], list | tuple) and (isinstance(given, dict) or type(first) is list)
     graph = isinstance(first, Graph) or hasattr(first, "is_directed") or _library(first) == "rdkit"
     return graph or len(getattr(first, "shape", ())) == 2
 
@@ -87,6 +94,10 @@ def _refuse_options(spec: Reading, what: str, allowed: Sequence[str] = ()) -> No
 def _from_smiles(given: Any, spec: Any, run: Runner) -> Graph:
     """A column of labels is read here too, as the input may be a pipe."""
     table, labels = read_table(given, spec), getattr(spec, "labels", "")
+    if spec.header is None and str(spec.smiles).isdecimal() and locations(given):
+        place = int(spec.smiles) - 1
+        if 0 <= place < len(table.names) and is_molecule(table.names[place]):  # so the first row is no header
+            table = read_table(given, replace(spec, header=False))
     wanted = {"smiles": spec.smiles} | ({} if spec.by is None else {"by": spec.by})
     cells = table.columns(**wanted | ({"labels": labels} if names_a_column(spec) else {}))
     names = _names(cells["by"], table.origin) if "by" in wanted else pl.int_range(1, cells.height + 1, eager=True)
@@ -122,10 +133,14 @@ def _in_order(names: pl.Series) -> pl.Series:
     return names.to_frame("network").sort(in_natural_order("network"), "network")["network"]
 
 
-def _rows(source: Source) -> Rows:
-    pieces = [piece() for piece in source.pieces]
-    frames = [each.edges for each in pieces if each.edges.height] or [_NO_EDGES.drop("member")]
-    return Rows(pl.concat(frames, how="diagonal_relaxed"), sum((Counter(each.dropped) for each in pieces), Counter()))
+def _rows(source: Source, spec: Reading) -> Rows:
+    """With the care for ids that ingest cannot take once they are prefixed."""
+    rows = all_rows(source, spec)
+    if source.written and not spec.missing:
+        ends = rows.edges.unpivot(["source", "target"], value_name="node").cast(pl.String)
+        ids = ends.group_by("node").agg(pl.len(), one_ended=pl.col("variable").n_unique() == 1).sort("node")
+        check_hubs(ids["node"], ids["len"].to_numpy(), ids["one_ended"].to_numpy())
+    return rows
 
 
 def _by_column(given: Any, spec: Any) -> Graph:
@@ -133,7 +148,7 @@ def _by_column(given: Any, spec: Any) -> Graph:
         source = open_source(given, replace(spec, edge_attribute=(spec.by,), node_labels=None))
     except InputError as error:
         raise InputError(str(error).replace("--edge-attribute", "--by")) from None
-    edges, dropped = _rows(source)
+    edges, dropped = _rows(source, spec)
     column = next((name for name in edges.columns if name.startswith(TEXT)), None)
     if column is None:
         raise InputError(f"{source.about['input']} leaves no edges.")
@@ -168,26 +183,16 @@ def _from_files(places: list[str], spec: Reading) -> Graph:
 
 
 def _opened(name: Any, network: Any, spec: Reading) -> Source:
-    plain = replace(spec, node_labels=None)
+    own = spec if _names_an_attribute(spec) else replace(spec, node_labels=None)
     try:
-        source = source_of(network, plain) if isinstance(network, Graph) else open_source(network, plain)
+        return source_of(network, own) if isinstance(network, Graph) else open_source(network, own)
     except InputError as error:
         raise InputError(f"The network {name!r}: {error}") from None
-    if not _names_an_attribute(spec) or source.nodes is None or not hasattr(network, "is_directed"):
-        return source
-    if hasattr(network, "vs"):
-        held = spec.node_labels in network.vs.attributes()
-        values = network.vs[spec.node_labels] if held else [None] * network.vcount()
-    else:
-        values = [value for _, value in network.nodes(data=spec.node_labels)]
-    labels = pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
-    return replace(source, nodes=source.nodes.with_columns(label=labels))
 
 
 def _names_an_attribute(spec: Reading) -> bool:
-    return (
-        isinstance(spec.node_labels, str) and spec.node_labels.isidentifier() and not os.path.exists(spec.node_labels)
-    )
+    wanted = spec.node_labels
+    return isinstance(wanted, str) and wanted.isidentifier() and not os.path.exists(wanted)
 
 
 def _from_sources(names: pl.Series, sources: list[Source], about: dict[str, Any], spec: Reading) -> Graph:
@@ -196,7 +201,7 @@ def _from_sources(names: pl.Series, sources: list[Source], about: dict[str, Any]
         raise InputError("Some of the networks are directed and some are not. Give --directed or --undirected.")
     edges, nodes, dropped = [], [], Counter[str]()
     for number, source in enumerate(sources):
-        rows, member = _rows(source), pl.lit(number, pl.Int64).alias("member")
+        rows, member = _rows(source, spec), pl.lit(number, pl.Int64).alias("member")
         dropped.update(rows.dropped)
         own = rows.edges.select("source", "target", "^(label|weight)$", member)
         edges += [own] * bool(own.height)
@@ -206,8 +211,6 @@ def _from_sources(names: pl.Series, sources: list[Source], about: dict[str, Any]
             nodes += (own.select(node=end, side=i, member="member") for i, end in enumerate(["source", "target"]))
     known = pl.concat(nodes, how="diagonal_relaxed") if nodes else None
     by_attribute = _names_an_attribute(spec) and known is not None and "label" in known.columns
-    if by_attribute and known is not None and not known["label"].count():
-        raise InputError(f"node_labels={spec.node_labels!r} is neither a file nor an attribute of the graphs' nodes.")
     remarks = list(dict.fromkeys(remark for source in sources for remark in source.remarks))[:10]
     labels, directed = (
         None if by_attribute else _node_labels(spec, names),

@@ -40,6 +40,11 @@ def read_molecules(networks: pl.DataFrame, molecules: Sequence[Any], read: dict[
     return union_of(networks, nodes, edges, False, read=read | {"left_out": lost.to_list()}, remarks=remarks)
 
 
+def is_molecule(text: str) -> bool:
+    require("Reading molecules", "rdkit")
+    return _parse([text])[0]["atoms"][0] > 0
+
+
 def _parse(molecules: Sequence[Any]) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """Each molecule's numbers of atoms and bonds, which are 0 if it cannot be parsed; and those atoms and bonds."""
     from rdkit import Chem, rdBase
