@@ -111,7 +111,7 @@ class MotifNetwork(nn.Module):
         features, sums, places = self.graph.around(rows, self.training)
         h = features @ self.inputs
         for layer in self.layers:
-            h = layer(sums, self.dropout(h))
-        h = h[torch.as_tensor(places, device=h.device)]
+            h = layer(sums, h)
+        h = self.dropout(h[torch.as_tensor(places, device=h.device)])
         # This network soon knows its molecules by heart. Silenced for some of them, it leaves that on atoms to learn.
         return h * (torch.rand_like(h[:, :1]) >= _SILENCED) if self.training else h * (1 - _SILENCED)
