@@ -31,14 +31,14 @@ class Layer(nn.Module):
         super().__init__()
         # The first layer's inputs are sparse, so its caller applies the MLP's first matrix before the sum.
         entry = nn.Identity() if first else nn.Linear(WIDTH, WIDTH, bias=False)
-        self.mlp = nn.Sequential(entry, _Norm(WIDTH), nn.ReLU(True), nn.Linear(WIDTH, WIDTH, bias=False))
-        self.finish = nn.Sequential(_Norm(WIDTH), nn.ReLU(True))
+        self.mlp = nn.Sequential(entry, Norm(WIDTH), nn.ReLU(True), nn.Linear(WIDTH, WIDTH, bias=False))
+        self.finish = nn.Sequential(Norm(WIDTH), nn.ReLU(True))
 
     def forward(self, operator: Operator, h: torch.Tensor) -> torch.Tensor:
         return self.finish(self.mlp(operator @ h))
 
 
-class _Norm(nn.BatchNorm1d):
+class Norm(nn.BatchNorm1d):
     def __init__(self, width: int) -> None:
         super().__init__(width, momentum=0.5)  # the moving average of the model smooths its statistics already
 
@@ -77,7 +77,7 @@ class AtomNetwork(nn.Module):
     def __init__(self, kinds: int) -> None:
         super().__init__()
         self.inputs = nn.Parameter(torch.randn(kinds, WIDTH) * 0.3)
-        self.layers, self.norm = nn.ModuleList(Layer(not i) for i in range(_LAYERS)), _Norm(self.width)
+        self.layers, self.norm = nn.ModuleList(Layer(not i) for i in range(_LAYERS)), Norm(self.width)
 
     def forward(self, kinds: Operator, sums: Operator, pool: Operator) -> torch.Tensor:
         h = kinds @ self.inputs

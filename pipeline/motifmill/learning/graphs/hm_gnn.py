@@ -105,13 +105,14 @@ class MotifNetwork(nn.Module):
     def __init__(self, graph: MotifGraph) -> None:
         super().__init__()
         self.graph, self.inputs = graph, nn.Parameter(torch.randn(graph.motifs, gin.WIDTH) * 0.05)
-        self.layers, self.dropout = nn.ModuleList(gin.Layer(not i) for i in range(_LAYERS)), nn.Dropout(_DROPOUT)
+        self.layers = nn.ModuleList(gin.Layer(not i) for i in range(_LAYERS))
+        self.finish = nn.Sequential(gin.Norm(gin.WIDTH), nn.Dropout(_DROPOUT))
 
     def forward(self, rows: Array) -> torch.Tensor:
         features, sums, places = self.graph.around(rows, self.training)
         h = features @ self.inputs
         for layer in self.layers:
             h = layer(sums, h)
-        h = self.dropout(h[torch.as_tensor(places, device=h.device)])
+        h = self.finish(h[torch.as_tensor(places, device=h.device)])
         # This network soon knows its molecules by heart. Silenced for some of them, it leaves that on atoms to learn.
         return h * (torch.rand_like(h[:, :1]) >= _SILENCED) if self.training else h * (1 - _SILENCED)
