@@ -115,4 +115,4 @@ class MotifNetwork(nn.Module):
             h = layer(sums, h)
         h = self.finish(h[torch.as_tensor(places, device=h.device)])
         # This network soon knows its molecules by heart. Silenced for some of them, it leaves that on atoms to learn.
-        return h * (torch.rand_like(h[:, :1]) >= _SILENCED) if self.training else h * (1 - _SILENCED)
+        return h * (torch.rand_like(h[:, :1]) >= _SILENCED) if self.training else h
