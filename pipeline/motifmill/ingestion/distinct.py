@@ -19,14 +19,15 @@ def distinct(ids: pl.Series) -> tuple[pl.Series, Array]:
         encoded = pc.dictionary_encode(ids.to_arrow(compat_level=pl.CompatLevel.oldest()))
         # Through polars, because pyarrow's own conversion imports pandas.
         return pl.Series(encoded.dictionary), pl.Series(encoded.indices).to_numpy().astype(np.uint32)
-    values = numbers.to_numpy()
-    if len(values) > _MOST_SORTED and values.min() >= 0 and (most := values.max()) < len(values):
-        present = np.zeros(most + 1, bool)  # so few that each can have a cell
-        present[values] = True
-        places = (present.cumsum() - 1).astype(np.uint32)[values]
-        return pl.Series(np.flatnonzero(present)).cast(pl.String), places
-    if len(values) <= _MOST_SORTED:
-        found, places = np.unique(values, return_inverse=True)
+    chunks = [chunk.to_numpy() for chunk in numbers.get_chunks() if len(chunk)] if len(numbers) > _MOST_SORTED else []
+    if chunks and (most := max(int(chunk.view(np.uint64).max()) for chunk in chunks)) < len(numbers):
+        present = np.zeros(most + 1, bool)  # so few, and none negative, that each can have a cell
+        for chunk in chunks:
+            present[chunk] = True
+        place = (present.cumsum() - 1).astype(np.uint32)
+        return pl.Series(np.flatnonzero(present)).cast(pl.String), np.concatenate([place.take(each) for each in chunks])
+    if len(numbers) <= _MOST_SORTED:
+        found, places = np.unique(numbers.to_numpy(), return_inverse=True)
         return pl.Series(found).cast(pl.String), places.astype(np.uint32)
     # NumPy asks for huge pages, which numba does not.
     found, places = numbers.to_numpy(writable=True), np.empty(len(numbers), np.uint32)

@@ -59,10 +59,10 @@ def ends_of(keys: Array) -> tuple[Array, Array]:
     return (keys >> 32).astype(np.uint32), keys.astype(np.uint32) >> 1
 
 
-def _arcs_of(keys: Array) -> tuple[Array, Array]:
+def _end(keys: Array, which: int) -> Array:
+    """The sources (0) or the targets (1)."""
     low, high = ends_of(keys)
-    swap = (low ^ high) * (keys.astype(np.uint32) & 1)
-    return low ^ swap, high ^ swap
+    return low ^ (low ^ high) * (keys.astype(np.uint32) & 1 ^ which)
 
 
 def starts_pair(keys: Array) -> Array:
@@ -100,7 +100,7 @@ def merge(work: Folder | None, directed: bool, least: float | None, share: float
     keys = rows["key"].to_numpy() & (-1 if directed else -2)
     if rows.width == 1:
         keys.sort()
-        keys = keys[_starts(keys)]
+        keys = pl.Series(keys).filter(_starts(keys)).to_numpy()
         return Merged(spill(work, [pl.DataFrame({"key": keys})])[0], int(starts_pair(keys).sum()), 0, set(), 0, set())
     numbers = [name for name in rows.columns if name == "weight" or name.startswith(NUMBER)]
     texts = [name for name in rows.columns if name == "label" or name.startswith(TEXT)]
@@ -138,11 +138,13 @@ def write_shard(
     merged: Spilled,
 ) -> Shard:
     arcs, final = merged.get(), rank.get()["rank"].to_numpy()
-    keys = in_cache(lambda part: _keys_of(final, *_arcs_of(part)) & (-1 if directed else -2), arcs["key"].to_numpy())
+    keys = in_cache(
+        lambda part: _keys_of(final, _end(part, 0), _end(part, 1)) & (-1 if directed else -2), arcs["key"].to_numpy()
+    )
     if arcs.width > 1:
         arcs = arcs.with_columns(key=keys).sort("key")
     keys.sort()
-    source, target = (in_cache(lambda part, end=end: _arcs_of(part)[end], keys) for end in (0, 1))
+    source, target = (in_cache(partial(_end, which=end), keys) for end in (0, 1))
     shard, hashes, values = pl.DataFrame({"source": source, "target": target}), in_cache(mix, keys), 0
     if palette is not None:
         shard, hashes = shard.with_columns(arcs["label"]), mix(hashes + colours_of(arcs["label"], palette))

@@ -125,7 +125,7 @@ def rank(
     degree = np.zeros(nodes.height, np.int64)
     for handle in arcs:
         keys = handle.get()["key"].to_numpy()
-        for end in ends_of(keys[starts_pair(keys)]):
+        for end in ends_of(pl.Series(keys).filter(starts_pair(keys)).to_numpy()):
             np.add.at(degree, end, 1)
     if placeholders:
         check_hubs(nodes["node"], degree, nodes["columns"].to_numpy() != _SOURCE | _TARGET)

@@ -96,8 +96,8 @@ def _by_names(table: Table, taken: set[int]) -> tuple[int, int]:
     if len(pairs) == 1:
         # In `TF, Target, Source` the source is a database: none of its values is a node, and another column's may be.
         (source, target), words = pairs[0], ("tf", "regulator", "from", "pre")
-        rivals = [at for at in free if at not in pairs[0] and (key(names[at]) in words or at < target < source)]
-        rivals = [at for at in rivals if not _is_attribute(table, at) and not _counts_rows(text(table, at))]
+        others = {at: text(table, at) for at in free if at not in pairs[0] and not _is_attribute(table, at)}
+        rivals = [at for at in others if key(names[at]) in words or (at < target < source and not _numeric(others[at]))]
         if not rivals or _overlap(text(table, source), text(table, target)):
             return pairs[0]
     if len(free) > 2 and key(names[free[0]]) in ("id", "edgeid", "edge") and _counts_rows(text(table, free[0])):
@@ -157,6 +157,10 @@ def _by_values(table: Table, taken: set[int]) -> tuple[int, int]:
         # Small weights are ids by chance, so a column of few values must share more of them.
         least = 0.03 if end is second and other.n_unique() > 20 and (indexed or rival > 3 * linked) else 0.4
         better = rival > least and rows > 3 and (rival > 2 * linked or indexed)
+        # The first rows of a sorted list have few sources, which are nearly all targets too.
+        better |= (
+            end is second and linked < 0.2 and end.n_unique() > 20 and end.is_in(other.implode()).sum() > 0.9 * rows
+        )
         better &= end is second or beside.n_unique() < end.n_unique()
         tagged = not _numeric(other) or (beside.n_unique() == 1 and not _numeric(beside))  # as in `e 1 2`
         if rival > linked == 0 if tagged else better:

@@ -62,9 +62,10 @@ def _recognise(file: File) -> str:
     head = file.read(1 << 16)
     # Without a byte-order mark and UTF-16's zeros, one signature serves every encoding.
     head = re.sub(rb"^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)", b"", head).replace(b"\0", b"")
+    marked = not head[:1].isdigit()  # no signature begins so, and compiling them all takes a while
     for name, format in FORMATS.items():
-        if format.signature and re.match(format.signature, head):
+        if marked and format.signature and re.match(format.signature, head):
             return name
-    for what in (what for signature, what in _OTHERS.items() if re.match(signature, head)):
+    for what in (what for signature, what in _OTHERS.items() if marked and re.match(signature, head)):
         raise InputError(f"{file.shown} is {what}. Give the network as an edge list, GraphML, GML or Pajek.")
     return next((name for name, format in FORMATS.items() if head and file.suffix in format.suffixes), "text")

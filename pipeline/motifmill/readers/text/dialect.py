@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -53,6 +54,7 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def _separator(text: str) -> str:
+    @cache
     def agreement(separator: str) -> float:
         """The share of lines that split into the commonest number of fields."""
         widths = Counter(len(_split(line, separator)) for line in lines)
@@ -70,7 +72,7 @@ def _separator(text: str) -> str:
     best = max(found, key=lambda at: (bool(endpoint_pairs(_split(lines[0], at))), agreement(at) + 0.2 * (at == "\t")))
     if best == "\t":  # tabs give way to spaces only where the two are mixed, and no name has a space in it
         spaceless = not any(" " in cell for line in lines if "\t" in line for cell in _split(line.strip(), "\t"))
-        return SPACES if agreement(best) < 1 and spaceless and agreement(SPACES) > agreement(best) else best
+        return SPACES if spaceless and agreement(best) < 1 and agreement(SPACES) > agreement(best) else best
     padded = any(f"{best} " in line or f" {best}" in line for line in body)
     return SPACES if not padded and agreement(best) < 0.9 and agreement(SPACES) == 1 else best
 
