@@ -1,6 +1,6 @@
 """Reads a network, in whatever form its user has it, as pieces of an edge list.
 
-A format or a Python object becomes a `Table`; `edges` decides what its columns mean; and takes the edges out
+A format or a Python object becomes a `Table`; `edges` decides what its columns mean, and takes the edges out
 of each part on a worker.
 """
 

@@ -29,55 +29,45 @@ def find_matrix(rows: list[Row], reading: Reading, height: int | None) -> Layout
     width -= all(row.cells[width - 1 :] == [""] for row in rows[-_SEEN:])  # a separator ends each line
     # R leaves out the corner.
     grid = [([""] * (len(row.cells) == width - 1) + row.cells + [""] * width)[:width] for row in rows[:_SEEN]]
+    # The names of the rows are in the last column of words, and those of the columns in the first row that varies.
     lower = grid[len(grid) // 2 :]
-    worded = [at for at in range(min(width - 1, 6)) if 2 * len(_names([row[at] for row in lower])) > len(lower)]
+    columns = (at for at in range(min(width - 1, 6)) if 2 * len(_names([row[at] for row in lower])) > len(lower))
+    worded = max(columns, default=-1) + 1
     at = next((at for at, row in enumerate(grid[:20]) if 2 * len(set(row) - {""}) >= max(width - 3, 3)), 0)
-    top, corner = grid[at], next((place for place, cell in enumerate(grid[at]) if cell), 0)
-    margin = max(corner, max(worded, default=-1) + 1)
-    down = [name for row in grid[at + 1 :] if not _TOTAL.fullmatch(name := row[max(margin - 1, 0)])]
-    across = [name for name in top[max(margin, 1) :] if name]
+    top, blanks = grid[at], next((place for place, cell in enumerate(grid[at]) if cell), 0)
+    last = max(blanks, worded, 1) - 1
+    down = [row[last] for row in grid[at + 1 :] if not _TOTAL.fullmatch(row[last])]
+    across = [name for name in top[last + 1 :] if name]
     distinct = len(set(down)) > max(1, 0.9 * len(down)) and len(set(across)) > 0.9 * len(across)
-    repeated = (
-        distinct and len(across) > 2 - bool(worded) and 2 * len(set(across) & set(down)) > min(len(down), len(across))
-    )
-    indexed = distinct and not is_number(top[max(margin - 1, 0)]) and (repeated or is_index(top[max(margin - 1, 0)]))
-    margin = max(margin, int(indexed))
-    headed = (
-        indexed or 2 * len(_names(across)) > len(across) or (_count(top) and (width > 3 or height == at + width + 1))
-    )
-    headed = headed if reading.header is None else reading.header
-    if not headed:
-        at, margin = (
-            next((at for at, row in enumerate(grid) if sum(map(bool, row)) > 1), 0),
-            max(worded, default=-1) + 1,
-        )
-    layout = Layout(top if headed else None, at + headed, width, margin)
+    shared = len(set(across) & set(down)) if distinct and len(across) > 2 - bool(worded) else 0
+    repeated = 2 * shared > min(len(down), len(across))
+    # Names may be numbers too, if the corner is none.
+    indexed = distinct and not is_number(top[last]) and (repeated or is_index(top[last]))
+    numbered = _count(top) and (width > 3 or height == at + width + 1)
+    headed = indexed or numbered or 2 * len(_names(across)) > len(across) if reading.header is None else reading.header
+    start = at + 1 if headed else next((at for at, row in enumerate(grid) if sum(map(bool, row)) > 1), 0)
+    margin = max(blanks, worded, indexed) if headed else worded
+    layout = Layout(top if headed else None, start, width, margin)
+
     places = [place for place in range(margin, width) if top[place] or not headed][:_SEEN]
-    body = [
-        [_WORDS.get(row[at], row[at]) for at in places] for row in grid[layout.start :] if row[margin - 1] or not margin
-    ]
-    cells = [cell for row in body for cell in row]
-    cornered = margin == corner > 0
-    if forced or not cells or len(_names(cells)) > len(cells) * (1 if repeated and cornered and worded else 0.1):
+    body = [[_WORDS.get(row[at], row[at]) for at in places] for row in grid[start:] if row[margin - 1] or not margin]
+    cells, cornered = [cell for row in body for cell in row], margin == blanks and worded > 0
+    if forced or not cells or (len(_names(cells)) > len(cells) / 10 and not (repeated and cornered)):
         return layout if forced else None
-    if headed and margin and repeated and not _count(down):
+    if headed and margin and repeated and not _count(down):  # the same names on both sides
         return layout
     if headed and any(is_familiar(name) and means(name, "start", "end", "attribute") for name in top[margin:][:3]):
         return None
     size, zeros = width - margin, sum(not cell.strip("0.,e+") for cell in cells) / len(cells)
     binary = all(re.fullmatch(r"[01]([.,]0*)?(e\+00)?", cell) for cell in cells)
     hollow = all(not row[at].strip("0.,e+") or row[at] in _UNKNOWN for at, row in enumerate(body[: len(places)]))
-    square = size > 2 and (height == layout.start + size if height else len(rows) < size)
-    if (
-        square
-        and (binary or hollow or (size > 5 and zeros > 0.1))
-        and not (size < 6 and headed and endpoint_pairs(top))
-    ):
+    square = size > 2 and (height == start + size if height else len(rows) < size)
+    paired = size < 6 and headed and bool(endpoint_pairs(top))
+    if square and not paired and (binary or hollow or (size > 5 and zeros > 0.1)):
         return layout
-    # Names on both sides: an empty corner is how a matrix is written, and zeros are what it mostly holds.
-    shown = zeros > (0.15 if worded else 0.3) and size > 3 - bool(worded) and margin == 1
-    shown = (cornered and bool(worded)) or (shown and not (size < 4 and endpoint_pairs(top)))
-    return layout if headed and distinct and shown else None
+    # Other names on each side: an empty corner is how a matrix is written, and zeros are what it mostly holds.
+    sparse = margin == 1 and not paired and (zeros > 0.15 and size > 2 if worded else zeros > 0.3 and size > 3)
+    return layout if headed and distinct and (cornered or sparse) else None
 
 
 def from_typed(table: Table, reading: Reading) -> Table:
