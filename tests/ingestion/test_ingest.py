@@ -160,3 +160,11 @@ def test_a_store_can_be_read_with_another_direction_or_with_labels(tmp_path):
 def test_refusals_name_the_cause(edges, options, cause):
     with pytest.raises(mm.InputError, match=cause):
         mm.load(edges, **options)
+
+
+def test_a_node_whose_edges_are_all_too_light_goes_with_them():
+    rows, options = [("a", "b", 1), ("b", "c", 2)], {"directed": True, "source": 1, "target": 2}
+    graph = mm.load(rows, weight=3, min_weight=2, **options)
+    assert graph.nodes["node"].to_list() == ["b", "c"] and graph.fingerprint == mm.load(rows[1:], **options).fingerprint
+    with_the_node = mm.load([("a", "a", 1), *rows[1:]], **options)
+    assert graph.info["former_fingerprint"] == with_the_node.fingerprint

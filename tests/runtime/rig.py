@@ -72,7 +72,9 @@ class Processes:
 
     def start(self, name, *arguments, first_on_path=(), **environment):
         (folder := self.home / name).mkdir(exist_ok=True)
-        path = os.pathsep.join(map(str, [*first_on_path, HERE / "loopback_only", HERE.parent]))
+        path = os.pathsep.join(
+            map(str, [*first_on_path, HERE / "loopback_only", HERE.parent, Path(job.__file__).parents[2]])
+        )
         ours = {"PYTHONPATH": path, "ADDRESS_LOG": str(self.addresses), "AWS_EC2_METADATA_DISABLED": "true"}
         with open(folder / "log", "w") as log:
             command = [sys.executable, *map(str, arguments)]

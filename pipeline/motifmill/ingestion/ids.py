@@ -41,7 +41,7 @@ class NodeTable(NamedTuple):
     rank: Spilled  # the final number of each provisional one
     nodes: int
     labels: list[str] | None
-    digest: str
+    digests: list[str]  # and, if nodes went for their weights, the one that they would have given
     chunk: Chunk  # the node table
     two_mode: bool
     remarks: list[str]
@@ -104,11 +104,12 @@ def rank(
     integers: bool,
     written: bool,
     placeholders: bool,
+    weighed: bool,
 ) -> NodeTable:
     """Orders the nodes by falling degree, then by id, and writes the node table.
 
     Where sides are `sought`, two columns that share no id give them. Ids that were `written` as text may be
-    damaged, and some may be `placeholders`.
+    damaged, and some may be `placeholders`. If the edges were `weighed`, a node that has lost them all goes too.
     """
     nodes = gather(ids)
     apart = sought and nodes.height > 0 and nodes["columns"].to_numpy().max() < _SOURCE | _TARGET
@@ -143,19 +144,27 @@ def rank(
     nodes = nodes.select("index", "node", pl.col("degree").cast(pl.UInt32))
     if labels is not None:
         nodes = _labelled(nodes, labels, remarks)
-    digest = hashlib.sha256()
-    for column in nodes.select(pl.col(pl.String)):
-        for buffer in text_buffers(column):
-            digest.update(buffer.data)
+    digests = [_digest(nodes, integers)]
+    if weighed and declared is None and (linked := np.count_nonzero(degree)) < nodes.height:
+        nodes, sides = nodes.head(linked), None if sides is None else sides.head(linked)
+        digests.insert(0, _digest(nodes, integers))
     if integers:
         nodes = nodes.with_columns(pl.col("node").cast(pl.Int64))
-    digest.update(b"text" if nodes["node"].dtype == pl.String else b"integers")
     if sides is not None:
         nodes = nodes.with_columns(side=sides)
     chunk = nodes if folder is None else store(folder, "nodes.parquet", as_parquet(nodes))
     palette = None if labels is None else nodes["label"].unique().sort().to_list()
     (ranks,) = spill(work, [pl.DataFrame({"rank": final})])
-    return NodeTable(ranks, nodes.height, palette, digest.hexdigest(), chunk, sides is not None, remarks)
+    return NodeTable(ranks, nodes.height, palette, digests, chunk, sides is not None, remarks)
+
+
+def _digest(nodes: pl.DataFrame, integers: bool) -> str:
+    digest = hashlib.sha256()
+    for column in nodes.select(pl.col(pl.String)):
+        for buffer in text_buffers(column):
+            digest.update(buffer.data)
+    digest.update(b"integers" if integers else b"text")
+    return digest.hexdigest()
 
 
 def _labelled(nodes: pl.DataFrame, labels: pl.DataFrame, remarks: list[str]) -> pl.DataFrame:

@@ -100,7 +100,8 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
     integers = all(piece.integers for piece in parsed) and (declared is None or declared["node"].dtype.is_integer())
     handles = [each.ids for each in numbered], [each.arcs for each in merged]
     sought, doubts = not directed or bool(source.two_mode), (source.written, source.written and not reading.missing)
-    (ranked,) = run("Ranking", [partial(ids.rank, work, folder, sought, *handles, declared, labels, integers, *doubts)])
+    rank = partial(ids.rank, work, folder, sought, *handles, declared, labels, integers, *doubts)
+    (ranked,) = run("Ranking", [partial(rank, weighed=reading.min_weight is not None)])
     for kind, found in (("edge labels", palette), ("node labels", ranked.labels)):
         remarks += twins(pl.Series(found), kind) if found else []
     textual = set().union(*(each.textual for each in merged))
@@ -110,8 +111,10 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
         work.remove()
     digest = [sum(words) % 2**64 for words in zip(*(shard.digest for shard in written))]
     filters = {"where": list(reading.where), "min_weight": reading.min_weight}  # for the methods of any run on it
+    prints = [checksum(as_json([directed, each, list(map(str, digest)), palette]))[:32] for each in ranked.digests]
     info = {
-        "fingerprint": checksum(as_json([directed, ranked.digest, list(map(str, digest)), palette]))[:32],
+        "fingerprint": prints[0],
+        "former_fingerprint": prints[-1],  # motifmill 0.1 kept those nodes, and its folders hold the same jobs
         "directed": directed,
         "nodes": ranked.nodes,
         "edges": arcs,

@@ -159,7 +159,11 @@ class Job:
         sides = self.graph.sides if self.spec.keeps_graph or "null" in options else None
         beside = [None if sides is None else checksum(sides.tobytes())[:16]]
         beside += [self.graph.info.get("values")] * self.spec.keeps_graph
-        graph = {"graph": self.graph.fingerprint, "beside": beside}
+        graph = {
+            "graph": self.graph.fingerprint,
+            "former_graph": self.graph.info.get("former_fingerprint"),
+            "beside": beside,
+        }
         return {"command": self.command, "revision": self.spec.revision, **graph, "options": options}
 
     def _site(self) -> Site:

@@ -10,6 +10,7 @@ import polars as pl
 
 from motifmill.census.forecast import expected_subgraphs
 from motifmill.graph.reduction import ORIGINAL
+from motifmill.ingestion.distinct import distinct
 from motifmill.ingestion.hashes import hash_text
 from motifmill.kernels.table import doubled, new_table
 from motifmill.matching import Matcher
@@ -52,6 +53,7 @@ def _of_long_jobs(network: Any) -> None:
     trials.run(trials.prepare(network, ORIGINAL), 0)
     expected_subgraphs(network, 3)
     doubled(new_table(4))
+    distinct(pl.Series(np.arange(20_000) << 20))
     hash_text(pl.Series(["a"]))
 
 

@@ -249,7 +249,9 @@ def difference(
     """
     if old["command"] != new["command"]:
         return f"its command was `{old['command']}`"
-    if old["graph"] != new["graph"] or old.get("beside", new.get("beside")) != new.get("beside"):
+    if old["graph"] not in (new["graph"], new.get("former_graph")) or old.get("beside", new.get("beside")) != new.get(
+        "beside"
+    ):
         return "its network differs, in its content or in how it was read"
     for name, value in new["options"].items():
         before = old["options"].get(name, (defaults or {}).get(name))
