@@ -145,7 +145,7 @@ def rank(
     if labels is not None:
         nodes = _labelled(nodes, labels, remarks)
     digests = [_digest(nodes, integers)]
-    if weighed and declared is None and (linked := np.count_nonzero(degree)) < nodes.height:
+    if weighed and declared is None and (linked := int(np.count_nonzero(degree))) < nodes.height:
         nodes, sides = nodes.head(linked), None if sides is None else sides.head(linked)
         digests.insert(0, _digest(nodes, integers))
     if integers:
