@@ -9,6 +9,7 @@ result.motifs
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from motifmill import forking  # noqa: F401 (it must see every fork)
 from motifmill.errors import InputError, MotifmillError
 from motifmill.version import __version__
 

@@ -126,6 +126,26 @@ print(job(2), *multiprocessing.get_context("fork").Pool(1).map(job, [3, 1, 2]))
     assert mm.open(tmp_path / "3").motifs["count"].sum() == 300_000
 
 
+def test_a_fork_is_safe_whoever_used_polars():
+    script = """
+import multiprocessing, polars as pl, motifmill as mm
+pl.DataFrame({"a": range(100_000)}).sort("a")
+def job(_):
+    return mm.load([(1, 2), (2, 3)], directed=True).edges.height
+print(*multiprocessing.get_context("fork").Pool(1).map(job, [0]))
+"""
+    assert python(script).stdout == "2\n"
+
+
+@pytest.mark.parametrize("cut", [False, True])
+def test_sampled_replicas_may_have_no_hits(cut, monkeypatch):
+    in_thirds(monkeypatch.setattr, replicas=cut)
+    on_dask(monkeypatch.setattr, one_replica_a_task=True)
+    result = mm.run(planted_network(100), directed=True, size=[3, 4], sample=2e-5, replicas=20)
+    assert result.replicas.columns == ["replica", "size", "motif", "count"] and "count_se" in result.motifs.columns
+    assert result.replicas["replica"].n_unique() < 20
+
+
 def test_a_programs_logging_is_left_alone():
     script = """
 import logging, sys, motifmill as mm

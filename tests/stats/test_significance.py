@@ -61,6 +61,7 @@ def oracle(census, replicas, score, max_q):
         mine, theirs = value(census, key), [value(each, key) for each in replicas]
         mean = sum(theirs) / r
         sd = math.sqrt(sum((x - mean) ** 2 for x in theirs) / (r - 1)) if r > 1 else None
+        notable = abs(mine - mean) * Fraction(unit) >= 4
         rows[key] = {
             "concentration": census[key] / (total or 1),
             "null_mean": float(mean),
@@ -71,7 +72,7 @@ def oracle(census, replicas, score, max_q):
             "abundance": float((mine - mean) / (mine + mean + 4 / Fraction(score == "count" or total or 1))),
             "is_motif": mine >= Fraction(11, 10) * mean and census[key] >= 4,
             "is_anti_motif": mean >= Fraction(11, 10) * mine and mean * Fraction(unit) >= 4,
-            "strength": None if sd is None else float(mine - mean) / (sd or 1 / unit / math.sqrt(r)),
+            "strength": None if sd is None else float(mine - mean) / (sd or 1 / unit / math.sqrt(r if notable else 1)),
         }
     values = [[value(each, key) for each in (census, *replicas)] for key in rows]
     for verdict, p, name, sign in (("is_motif", "p_over", "q", 1), ("is_anti_motif", "p_under", "q_under", -1)):

@@ -66,3 +66,8 @@ def test_replicas_of_an_earlier_chain_are_drawn_again(name, size, replicas, home
     before = visible(home / name)
     mm.run(home / "store", **job)
     assert "computed again" not in caplog.text and visible(home / name) == before
+
+
+def test_a_store_that_lacks_what_is_now_asked_for_is_made_again(home):
+    edges = mm.load(home / "store").edges.with_columns(n=2)
+    assert mm.ingest(edges, directed=True, weight="n", out=home / "store").edges["weight"].sum() == 86

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import MISSING
 from typing import Any, TypeVar
 
+from motifmill import forking
 from motifmill.api.result import Result
 from motifmill.notices import quietly
 from motifmill.options.base import Options
-from motifmill.runtime.forks import call_afresh, is_forked
+from motifmill.runtime.forks import call_afresh
 from motifmill.storage.tables import Tables
 
 S = TypeVar("S", bound=Options)
@@ -21,7 +22,7 @@ def command(specification: type[S]) -> Callable[[Callable[[Any, S], Any]], Calla
         def call(given: Any = MISSING, /, **options: Any) -> Any:
             if given is MISSING and (given := options.pop(subject.name, MISSING)) is MISSING:
                 raise TypeError(f"{function.__name__}() needs its first argument, {subject.name!r}")
-            if is_forked():
+            if forking.after_polars:
                 return call_afresh(function.__module__, function.__name__, given, options)
             spec = specification.build(options)
             with quietly(getattr(spec, "quiet", False)):

@@ -15,7 +15,7 @@ from motifmill.views.spreadsheet import csv_file
 
 @command(Count)
 def count(network: Any, spec: Count) -> Tables:
-    with Job("count", network, spec, ["motifs", "motifs.csv", "networks"]) as job:
+    with Job("count", network, spec, ["motifs", "motifs.csv"]) as job:
         if job.finished:
             return job.finished
         if is_collection(job.graph.info):

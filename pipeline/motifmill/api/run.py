@@ -17,7 +17,7 @@ from motifmill.views.spreadsheet import csv_file
 
 @command(Run)
 def run(network: Any, spec: Run) -> Tables:
-    writes = ["motifs", "replicas", "networks", "motifs.csv", "report.html"]
+    writes = ["motifs", "replicas", "motifs.csv", "report.html"]
     with Job("run", network, spec, writes, null_content(spec)) as job:
         if job.finished:
             return job.finished

@@ -14,7 +14,7 @@ from motifmill.census.forecast import expected_subgraphs, try_census
 from motifmill.census.sampling.classes import BYTES_PER_CLASS, expected_classes, most_classes
 from motifmill.graph.network import Network
 from motifmill.graph.plan import Pace, Plan
-from motifmill.graph.reduction import ORIGINAL, Prepared, Reduction
+from motifmill.graph.reduction import Prepared, Reduction
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.memory import fits, require_memory
 from motifmill.patterns.codes import motif_ids
@@ -37,8 +37,8 @@ class Census(Reduction):
 
     @property
     def mend(self) -> str:  # type: ignore[override]
-        if any(counter.sampled for counter in self.counters):
-            return "Choose a smaller --sample or --size, or let --time-limit choose the sample."
+        if self.errors:
+            return "Choose a much smaller --sample or a smaller --size, or let --time-limit choose the sample."
         return "Estimate it with --sample or --time-limit, or choose a smaller --size."
 
     @property
@@ -106,6 +106,9 @@ class Census(Reduction):
                         tallies, held = [], 0
         return self._joined(tables)
 
+    def of_replicas(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.drop("count_se") if self.errors else rows
+
     def _classes(self, counter: Counter, tallies: pl.DataFrame) -> pl.DataFrame:
         census = counter.classes(tallies)
         if not self.errors:
@@ -113,13 +116,12 @@ class Census(Reduction):
         if not counter.sampled:  # it gets the columns of the sizes that are
             count = pl.col("count").cast(pl.Float64) if any(each.sampled for each in self.counters) else "count"
             census = census.select("replica", "size", "motif", count, pl.lit(0.0).alias("count_se"), "^labels$")
-        return census if (census["replica"] == ORIGINAL).all() else census.drop("count_se")
+        return census
 
     def _joined(self, tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
         if len(tables) == 1:
             return stored(tables[0])
-        # An empty table cannot tell whether it is a replica's, which has no errors.
-        joined = pl.concat([each for each in tables if each.height] or tables[:1], how="vertical_relaxed")
+        joined = pl.concat(tables, how="vertical_relaxed")
         return stored(joined.sort("replica", maintain_order=True) if len(self.counters) > 1 else joined)
 
 

@@ -24,6 +24,7 @@ class Graph:
 
     def __init__(self, tables: Tables, network: Network | None = None) -> None:
         self.tables, self._network = tables, network
+        self.known_edges: pl.DataFrame | None = None  # for a forked process, which cannot work them out
         self._lock = threading.Lock()
 
     @property
@@ -62,6 +63,8 @@ class Graph:
     @property
     def edges(self) -> pl.DataFrame:
         """`source`, `target`, and any `label`, `weight` and attributes, by the user's ids."""
+        if self.known_edges is not None:
+            return self.known_edges
         edges = pl.concat(self.shards())
         edges = edges if self.directed else from_first_side(edges, self.sides)
         return as_given(self.named(edges, "source", "target"), self.info, "source", "target")
@@ -116,7 +119,7 @@ class Graph:
         return Tables(tables.info, tables.folder)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Graph, (self.tables,)
+        return Graph, (self.tables,), {"known_edges": self.known_edges}
 
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"

@@ -77,6 +77,10 @@ class Reduction(ABC):
         """A graph's table, from the combination of all its parts."""
         return total
 
+    def of_replicas(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Drops from finished rows what only the network's need."""
+        return rows
+
     def run_whole(self, graphs: Iterable[tuple[int, Network]], plan: Plan) -> pl.DataFrame:
         """The finished rows of some graphs, by their numbers, that are too small to cut."""
         tables = []

@@ -21,8 +21,7 @@ class OnGraph(Reading, Running):
     @property
     def revision(self) -> int:
         """Rises when the same options give other results, so that stored ones are not taken for current."""
-        by_weight = self.weight is not None and (self.min_weight is None or self.edge_label is not None)
-        return 1 + bool(by_weight or self.edge_attribute)
+        return 1
 
     def check(self) -> None:
         if not self.keeps_graph and self.weight is not None and self.min_weight is None:
@@ -55,6 +54,10 @@ class Count(Method, Collecting, OnGraph, Seeded):
 
     Example: motifmill count edges.tsv --undirected --size 4 --size 5
     """
+
+    @property
+    def revision(self) -> int:
+        return 2 if self.sampling else 1
 
 
 @dataclass(frozen=True, kw_only=True)

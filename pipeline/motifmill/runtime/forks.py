@@ -17,12 +17,7 @@ from motifmill.errors import MotifmillError
 
 _servers: dict[int, "subprocess.Popen[bytes]"] = {}  # by the process that each serves
 _turns: dict[int, threading.Lock] = {}
-_FIRST = os.getpid()
 _START = "import sys; sys.path[:] = sys.argv[1:]; from motifmill.runtime.forks import serve; serve()"
-
-
-def is_forked() -> bool:
-    return os.getpid() != _FIRST
 
 
 def call_afresh(module: str, name: str, given: Any, options: dict[str, Any]) -> Any:
@@ -63,6 +58,8 @@ def serve() -> None:
                 answer = getattr(importlib.import_module(module), name)(given, **options)
                 if isinstance(tables := answer.tables if isinstance(answer, Graph) else answer, Tables):
                     tables.held = {name: tables.table(name) for name in tables.tables}  # as the fork cannot read them
+                if isinstance(answer, Graph) and answer.info["read"].get("ids") != "tuples":
+                    answer.known_edges = answer.edges
                 data = pickle.dumps(answer)
             except Exception as error:
                 data = pickle.dumps(error)

@@ -212,7 +212,8 @@ class Job:
         previous = output.previous
         if previous is None or difference(previous["job"], self.identity, defaults):
             return
-        if previous["job"].get("revision", 1) != self.spec.revision:
+        unkept = "beside" not in previous["job"] and any(self.identity["beside"])  # 0.1 stored no sides or weights
+        if unkept or previous["job"].get("revision", 1) != self.spec.revision:
             log.warning(
                 f"{output.folder} holds results of motifmill {previous['versions']['motifmill']}. The way that "
                 f"`{self.command}` computes them has changed since, so they are computed again."

@@ -186,7 +186,7 @@ class _Work:
         results, rows = self._results[number], [each.rows for each in self._results[number]]
         last = len(self._done[number]) == len(self.plan.parts) and not self._combining[number]
         if last:
-            call = partial(tasks.finish, self.reduction, results, self._unit(number), self._encodes(number))
+            call = partial(tasks.finish, self.reduction, results, number, self._unit(number), self._encode)
             self._urgent.append(Task(call, 0, _Step(number, None, True, number != ORIGINAL)))
         elif sum(rows) > max(_FEWEST_ROWS_TO_COMBINE, 1.9 * max(rows)):
             self._combining[number] += 1
@@ -199,9 +199,6 @@ class _Work:
 
     def _unit(self, *numbers: int) -> str:
         return "/".join([self._stamp, *map(str, numbers)])
-
-    def _encodes(self, number: int) -> bool:
-        return self._encode and number != ORIGINAL
 
     def _tasks(self, engine: Engine) -> Iterator[Task]:
         threads, uncut = engine.threads, len(self.plan.parts) == 1 or isinstance(engine, CallingThread)

@@ -44,6 +44,7 @@ def small_jobs(commands: Callable[[str], Any]) -> Iterator[Callable[[], Any]]:
         yield job("instances", small, directed, motif="4-cycle")
         yield job("cores", small, directed)
         yield job("roles", small, directed, roles=2)
+    yield job("count", [tiny, small], False, size=3)
     yield job("load", small.cast({"source": pl.Int64, "target": pl.Int64}), True)
     yield lambda: _of_long_jobs(commands("load")(small, directed=True).network())
 

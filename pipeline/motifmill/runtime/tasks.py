@@ -46,7 +46,7 @@ def run_replicas(
             events.update(replica.events)
             yield number, replica.network
 
-    rows = resident.graph.named(reduction.run_whole(drawn(), plan), *reduction.node_columns)
+    rows = resident.graph.named(reduction.of_replicas(reduction.run_whole(drawn(), plan)), *reduction.node_columns)
     return _result(rows, units, dict(events), encode)
 
 
@@ -76,9 +76,14 @@ def combine(reduction: Reduction, results: list[Checkpoint], resident: Resident)
     return _result(reduction.combine(as_frame(each.chunk) for each in results), [], total_events(results), False)
 
 
-def finish(reduction: Reduction, results: list[Checkpoint], unit: str, encode: bool, resident: Resident) -> Checkpoint:
+def finish(
+    reduction: Reduction, results: list[Checkpoint], number: int, unit: str, encode: bool, resident: Resident
+) -> Checkpoint:
     total = combine(reduction, results, resident)
-    return _result(reduction.finish(as_frame(total.chunk), prepared(reduction, resident)), [unit], total.events, encode)
+    rows = reduction.finish(as_frame(total.chunk), prepared(reduction, resident))
+    if number == ORIGINAL:
+        return _result(rows, [unit], total.events, False)
+    return _result(reduction.of_replicas(rows), [unit], total.events, encode)
 
 
 def total_events(results: Iterable[Checkpoint]) -> Events:

@@ -106,6 +106,7 @@ class JobFile:
         }
         settings.pop("replicas", None)
         settings |= {"revision": spec.revision} if spec.revision > 1 else {}
+        settings |= {"weights": "by label"} if {"min_weight", "edge_label"} <= settings.keys() else {}  # not so in 0.1
         method = checksum(as_json([command, sorted(settings.items())]))[:8]
         together = combine or getattr(spec, "each", False)
         return NamedJob(name, command, options, method, getattr(spec, "replicas", None), patterns, together)

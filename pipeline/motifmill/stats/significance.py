@@ -73,8 +73,12 @@ def _subgraphs_in_a_unit(table: pl.DataFrame, options: dict[str, Any]) -> float:
 
 
 def _strength(excess: pl.Expr, options: dict[str, Any]) -> pl.Expr:
-    """z, or where the replicas never varied, what z would be had one of them differed by one subgraph."""
-    return pl.col("z").fill_null(pl.when(pl.col("null_sd") == 0).then(excess * math.sqrt(options["replicas"])))
+    """z, or where the replicas never varied, what z would be had one of them differed by one subgraph.
+
+    That would be large even for a single occurrence, so an excess below --min-count stands for itself.
+    """
+    scale = pl.when(excess.abs() * _SLACK >= options["min_count"]).then(math.sqrt(options["replicas"])).otherwise(1)
+    return pl.col("z").fill_null(pl.when(pl.col("null_sd") == 0).then(excess * scale))
 
 
 def _is_significant(p: str, q: str, options: dict[str, Any]) -> pl.Expr:

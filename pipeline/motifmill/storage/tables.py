@@ -23,7 +23,7 @@ class StoredFile(NamedTuple):
         except FileNotFoundError:
             raise InputError(f"{self.folder / self.name} is missing. {self.mend}") from None
         if checksum(data) != self.checksum:
-            raise InputError(f"{self.folder / self.name} is damaged: its checksum has changed. {self.mend}")
+            raise InputError(f"{self.folder / self.name} is damaged or was replaced since it was opened. {self.mend}")
         return data
 
 

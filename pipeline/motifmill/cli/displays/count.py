@@ -7,6 +7,7 @@ from rich.console import Console
 from motifmill.api.result import Result
 from motifmill.cli.tables import print_table
 from motifmill.notices import counted
+from motifmill.stats.significance import with_strength
 from motifmill.views.groups import recurring
 
 _ROWS = 20
@@ -27,7 +28,6 @@ _MOTIF_FORMATS: dict[str, Callable[[Any], str]] = {
     "concentration": "{:.3%}".format,
     "z": "{:z.1f}".format,
     "q": "{:.2g}".format,
-    "is_motif": lambda yes: "yes" if yes else "",
 }
 
 
@@ -37,6 +37,17 @@ def _total(table: pl.DataFrame, options: dict[str, Any]) -> str:
         return f"at least {counted(total, f'{frequency} occurrence')}"
     noun = "non-induced subgraph" if options["non_induced"] else "subgraph"
     return f"about {total:.4g} {noun}s" if table["count"].dtype.is_float() else counted(total, noun)
+
+
+def _verdicts_first(table: pl.DataFrame) -> pl.DataFrame:
+    """The motifs, leaving room for the strongest anti-motifs. A class in deficit shows the q of that."""
+    rare = table.filter("is_anti_motif").sort("strength", maintain_order=True)
+    motifs, room = table.filter("is_motif"), _ROWS - min(rare.height, _ROWS // 4)
+    rest = table.filter(~pl.col("is_motif") & ~pl.col("is_anti_motif"))
+    return pl.concat([motifs.head(room), rare, motifs.slice(room), rest]).with_columns(
+        q=pl.when(pl.col("strength") < 0).then("q_under").otherwise("q"),
+        is_motif=pl.when("is_motif").then(pl.lit("yes")).when("is_anti_motif").then(pl.lit("anti")),
+    )
 
 
 def _show_many(console: Console, result: Result) -> None:
@@ -60,6 +71,9 @@ def show(console: Console, result: Result) -> None:
         if tested:
             replicas = counted(result.info["options"]["replicas"], "replica")
             heading += f"; {counted(int(table['is_motif'].sum()), 'motif')} against {replicas}"
+            table = _verdicts_first(with_strength(result.motifs, result.info["options"]).filter(size=size))
+            if rare := int(table["is_anti_motif"].sum()):
+                heading += f", and {counted(rare, 'anti-motif')}"
         console.print(f"{heading}.", style="bold")
         last = ["null_mean", "null_sd", "z", "q", "is_motif"] if tested else ["concentration"]
         formats = _MOTIF_FORMATS
