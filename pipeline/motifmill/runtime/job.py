@@ -177,7 +177,11 @@ class Job:
         sides = self.graph.sides if self.spec.keeps_graph or "null" in options else None
         beside = [None if sides is None else checksum(sides.tobytes())[:16]]
         beside += [self.graph.info.get("values")] * self.spec.keeps_graph
-        graph = {"graph": self.graph.fingerprint, "beside": beside}
+        graph = {
+            "graph": self.graph.fingerprint,
+            "former_graph": self.graph.info.get("former_fingerprint"),
+            "beside": beside,
+        }
         return {"command": self.command, "revision": self.spec.revision, **graph, "options": options}
 
     def _spread(self, title: str, calls: Any) -> list[Any]:
@@ -208,7 +212,8 @@ class Job:
         previous = output.previous
         if previous is None or difference(previous["job"], self.identity, defaults):
             return
-        if previous["job"].get("revision", 1) != self.spec.revision:
+        unkept = "beside" not in previous["job"] and any(self.identity["beside"])  # 0.1 stored no sides or weights
+        if unkept or previous["job"].get("revision", 1) != self.spec.revision:
             log.warning(
                 f"{output.folder} holds results of motifmill {previous['versions']['motifmill']}. The way that "
                 f"`{self.command}` computes them has changed since, so they are computed again."
