@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 import naive
+from motifmill.graph.network import Network
 from motifmill.matching import Matcher
 from motifmill.matching.drawing import count_trees, draw_occurrences
 from motifmill.matching.pairs import add_cuts, shared_pairs
 from motifmill.patterns.codes import code_of, motif_ids
+from motifmill.patterns.pattern import Pattern
 from strategies import as_csr, graphs
 
 
@@ -45,14 +47,15 @@ def test_each_occurrence_comes_once_in_the_motifs_order_whatever_the_cut(size, d
         itertools.pairwise(sorted({0, root_edges, *data.draw(st.lists(st.integers(0, root_edges), max_size=4))}))
     )
     for motif, expected in list(by_motif(arcs, size).items())[:4]:
-        matcher = Matcher(motif, size, chosen)
-        search = matcher.prepare(csr)
+        matcher = Matcher(Pattern.of(motif, size), chosen)
+        search = matcher.prepare(Network(csr, directed))
         rows = listed(matcher, search, 0, root_edges)
         assert all(naive.code(arcs, row) == motif for row in rows)
         assert sorted(tuple(sorted(row)) for row in rows) == [e for e in expected if not chosen or set(e) & set(chosen)]
         parts = [listed(matcher, search, *each) for each in ranges]
         assert list(itertools.chain(*parts)) == rows
-        assert [matcher.counts(search, *each).sum() for each in ranges] == [len(part) for part in parts]
+        assert [matcher.counts(search, *each)[0].sum() for each in ranges] == [len(part) for part in parts]
+        assert chosen or matcher.total(matcher.prepare(Network(csr, directed), True), 0, root_edges) == len(rows)
 
 
 @pytest.mark.parametrize(
@@ -65,8 +68,8 @@ def test_each_occurrence_comes_once_in_the_motifs_order_whatever_the_cut(size, d
     ],
 )
 def test_symmetric_motifs_of_twelve_nodes(edges, network, expected):
-    matcher = Matcher(motif_ids([code_of(naive.symmetric(edges), 12)], 12)[0], 12)
-    search = matcher.prepare(as_csr(30, network, False))
+    matcher = Matcher(Pattern.of(motif_ids([code_of(naive.symmetric(edges), 12)], 12)[0], 12))
+    search = matcher.prepare(Network(as_csr(30, network, False), False))
     rows = listed(matcher, search, 0, 2 * len(network))
     assert len(rows) == len(set(map(frozenset, rows))) == expected
 
@@ -75,8 +78,8 @@ def test_symmetric_motifs_of_twelve_nodes(edges, network, expected):
 @pytest.mark.parametrize("motif", [204, 28, 74, 14])
 def test_forecasts_and_draws_agree_with_the_search(motif, chosen):
     arcs = random_arcs(24, 0.2, 1)
-    csr, matcher = as_csr(24, arcs), Matcher(motif, 4, chosen)
-    search = matcher.prepare(csr)
+    csr, matcher = as_csr(24, arcs), Matcher(Pattern.of(motif, 4), chosen)
+    search = matcher.prepare(Network(csr, True))
     expected = set(map(frozenset, listed(matcher, search, 0, len(csr.link))))
     forecast = matcher.forecast(search)
     assert forecast.busiest <= forecast.fewest <= len(expected)

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from motifmill.patterns.codes import arcs_of, codes_of, matrices
+from motifmill.patterns.pattern import Labels, labels_in
 from motifmill.views.axes import Scale
 from motifmill.views.layout import node_radius, place
-from motifmill.views.sketch import Inks, Labels, labels_in, sketch
+from motifmill.views.sketch import Inks, sketch
 
 
 def random_patterns(size, directed, count=40):

@@ -20,8 +20,9 @@ def clusters(network: Any, spec: Clusters) -> Tables:
             return job.finished
         graph, pairs, size = job.graph, reduce(job, SharedPairs(job.matcher)), job.matcher.size
         if pairs.is_empty():
+            sought = f"motif {job.motif['id']} ({job.motif.get('labels', job.motif['edges'])})"
             raise InputError(
-                f"The network has no occurrence of motif {job.motif['id']} ({job.motif['edges']}), so there is "
+                f"The network has no occurrence of {'the query' if job.query else sought}, so there is "
                 f"nothing to cluster. `motifmill count --size {size}` lists the motifs that it has."
             )
 

@@ -4,8 +4,9 @@ from motifmill.api.command import command
 from motifmill.graph.collection import is_collection
 from motifmill.options.census import Count
 from motifmill.runtime.censuses import plan_method, with_disjoint
+from motifmill.runtime.circuits import CircuitJob
 from motifmill.runtime.collections import Censuses, collection_tables
-from motifmill.runtime.job import Job
+from motifmill.runtime.findings import as_circuits, totals, weight_column, with_intensity
 from motifmill.runtime.map_reduce import reduce
 from motifmill.runtime.members import Made
 from motifmill.stats.table import census_table
@@ -15,7 +16,7 @@ from motifmill.views.spreadsheet import csv_file
 
 @command(Count)
 def count(network: Any, spec: Count) -> Tables:
-    with Job("count", network, spec, ["motifs", "motifs.csv"]) as job:
+    with CircuitJob("count", network, spec, ["motifs", "motifs.csv"]) as job:
         if job.finished:
             return job.finished
         if is_collection(job.graph.info):
@@ -25,6 +26,11 @@ def count(network: Any, spec: Count) -> Tables:
 
 
 def count_one(job: Any) -> Made:
-    spec, method = job.spec, plan_method(job, job.spec)
-    census = with_disjoint(job, spec, reduce(job, method.census))
-    return {"motifs": census_table(census, spec.size, job.graph.directed)}, method.facts
+    spec, weights, facts = job.spec, weight_column(job), dict[str, Any]()
+    if circuits := totals(job):
+        motifs = as_circuits(job, census_table(reduce(job, circuits), spec.size, job.graph.directed))
+    else:
+        method = plan_method(job, spec)
+        census, facts = with_disjoint(job, spec, reduce(job, method.census)), method.facts
+        motifs = census_table(census, spec.size, job.graph.directed)
+    return {"motifs": with_intensity(job, motifs, weights)}, facts

@@ -9,8 +9,8 @@ from motifmill.storage.tables import Tables
 
 @command(Instances)
 def instances(network: Any, spec: Instances) -> Tables:
-    with MotifJob("instances", network, spec, ["instances"]) as job:
+    with MotifJob("instances", network, spec, ["instances", "participation"]) as job:
         if job.finished:
             return job.finished
-        table, facts = list_occurrences(job, spec.limit, spec.seed)
-        return job.publish({"instances": table}, motif=job.motif, **facts)
+        tables, facts = list_occurrences(job, spec.limit, spec.seed)
+        return job.publish(tables, motif=job.motif, **facts)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from motifmill.errors import InputError
+from motifmill.graph.objects import as_igraph, as_networkx
 from motifmill.storage.tables import Tables, open_tables
 
 if TYPE_CHECKING:
@@ -64,6 +65,24 @@ class Result(Tables):
         from motifmill.analysis.matrices import matrix_of
 
         return matrix_of(self.info, self.table)
+
+    def to_networkx(self, network: Any = None) -> Any:
+        """The network, with the results per node and per edge as attributes. By default its file is read again."""
+        from motifmill.api.handing import attributed
+
+        return as_networkx(*attributed(self, network))
+
+    def to_igraph(self, network: Any = None) -> Any:
+        """The same for igraph, with the ids as the vertices' `name`."""
+        from motifmill.api.handing import attributed
+
+        return as_igraph(*attributed(self, network))
+
+    def in_input_order(self, network: Any = None, table: str | None = None) -> pl.DataFrame:
+        """The table per node, with a row for each node in the order that the input has them."""
+        from motifmill.api.handing import in_input_order
+
+        return in_input_order(self, network, table)
 
     def show(self, table: pl.DataFrame | None = None, rows: int = 15) -> "Shown":
         """For a notebook: the first rows of the main table, or of any table made from it, with the motifs drawn."""

@@ -5,20 +5,22 @@ from motifmill.graph.collection import is_collection
 from motifmill.nulls.choice import null_content
 from motifmill.options.census import Run
 from motifmill.runtime.censuses import plan_method, with_disjoint
+from motifmill.runtime.circuits import CircuitJob
 from motifmill.runtime.collections import Censuses, collection_tables
-from motifmill.runtime.job import Job
+from motifmill.runtime.findings import as_circuits, carriers_of, loops_of, totals, weight_column, with_intensity
 from motifmill.runtime.members import Made
 from motifmill.runtime.replicas import NullJob
 from motifmill.stats.significance import motif_table, too_few_replicas
 from motifmill.stats.table import census_in
 from motifmill.storage.tables import Held, Tables, as_frame, gathered
+from motifmill.views.findings import featured, with_verdicts
 from motifmill.views.spreadsheet import csv_file
 
 
 @command(Run)
 def run(network: Any, spec: Run) -> Tables:
     writes = ["motifs", "replicas", "motifs.csv", "report.html"]
-    with Job("run", network, spec, writes, null_content(spec)) as job:
+    with CircuitJob("run", network, spec, writes, null_content(spec)) as job:
         if job.finished:
             return job.finished
         if is_collection(job.graph.info):
@@ -26,21 +28,29 @@ def run(network: Any, spec: Run) -> Tables:
             facts = {"null": {"model": spec.null}}
         else:
             tables, facts = _run_one(job)
-        job.remark(too_few_replicas(spec))
+            facts["loops"] = loops_of(job)
+            if job.output is not None:  # only the report shows them
+                shown = featured(
+                    {"options": job.options}, with_verdicts({"options": job.options}, as_frame(tables["motifs"]))
+                )
+                facts["carriers"] = carriers_of(job, shown if job.matchers else shown.filter("is_motif"))
+        job.remark(too_few_replicas(job.spec))
         return job.publish(tables, _readable, **facts, statistics="pooled ranks")
 
 
 def _run_one(job: Any) -> Made:
-    spec = job.spec
+    spec, weights, circuits = job.spec, weight_column(job), totals(job)
     null = NullJob(job, spec)
-    method = plan_method(job, spec, null)
-    census, chunks, rows = null.run(method.census, "replicas", original=not job.earlier)
-    census = census_in(job.earlier.table("motifs")) if job.earlier else with_disjoint(job, spec, census)
+    method = None if circuits else plan_method(job, spec, null)
+    reduction: Any = method.census if method else circuits
+    census, chunks, rows = null.run(reduction, "replicas", original=not job.earlier)
+    census = census_in(job.earlier.table("motifs"), bool(circuits)) if job.earlier else with_disjoint(job, spec, census)
     replicas = gathered(chunks)
     counts = map(as_frame, replicas if isinstance(replicas, list) else [replicas])
-    fractions = {each["size"]: each["fraction"] for each in method.designs or ()}
+    fractions = {each["size"]: each["fraction"] for each in (method and method.designs) or ()}
     motifs = motif_table(census, counts, rows, job.graph.directed, fractions, spec)
-    return {"motifs": motifs, "replicas": replicas}, method.facts | {"null": null.record}
+    motifs = with_intensity(job, as_circuits(job, motifs) if circuits else motifs, weights, spec.replicas)
+    return {"motifs": motifs, "replicas": replicas}, (method.facts if method else {}) | {"null": null.record}
 
 
 def _readable(result: Tables) -> dict[str, bytes]:

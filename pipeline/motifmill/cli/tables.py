@@ -1,5 +1,6 @@
 """Tables in a terminal."""
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,6 +14,8 @@ from motifmill.api.result import Result
 from motifmill.notices import printable
 
 _GAP, _LONGEST_WORD = 3, 16
+_MOST_LOGGED = 1000  # rows
+_MOST_LAID_OUT = 200  # rows. Only a pipe gets more, and rich takes a millisecond for each.
 
 
 def print_table(
@@ -28,6 +31,10 @@ def print_table(
         for column in frame
     }
     widths = {name: max(map(cell_len, column)) for name, column in cells.items()}
+    if frame.height > _MOST_LAID_OUT:
+        line = (" " * _GAP).join(f"{{:{'>' if each.dtype.is_numeric() else '<'}{widths[each.name]}}}" for each in frame)
+        console.file.writelines(line.format(*row) + "\n" for row in zip(*cells.values()))
+        return
     least = {name: widths[name] if frame[name].dtype.is_numeric() else _word_width(cells[name]) for name in cells}
     for name in spare:
         if _span(least) > console.width and name in least:
@@ -55,11 +62,32 @@ def _cell(value: Any) -> str:
     return f"{value:.4g}" if isinstance(value, float) else printable(str(value))
 
 
+def rows_shown(result: Result, in_a_terminal: int) -> int:
+    """A pipe or a file takes them all. If --out has them, it is more likely a log, and gets no more than many."""
+    return in_a_terminal if sys.stdout.isatty() else _MOST_LOGGED if result.folder else sys.maxsize
+
+
 def print_first_rows(console: Console, result: Result) -> None:
-    name = result.tables[0]
-    frame, whole = result.first_rows(name)
-    print_table(console, frame.head(10).select(frame.columns[:12]))
-    if frame.height > 10 or frame.width > 12 or not whole:
+    """Outside a terminal, tabs separate the columns."""
+    name, left = result.tables[0], rows_shown(result, 10)
+    if sys.stdout.isatty():
+        frame, whole = result.first_rows(name)
+        print_table(console, frame.head(left).select(frame.columns[:12]))
+        more = frame.height > left or frame.width > 12 or not whole
+    else:
+        header, more = True, False
+        for frame in result.frames(name):
+            for rows in list(frame.head(left).iter_slices(100_000)) or [frame.clear()]:
+                text = _printable(rows).write_csv(separator="\t", include_header=header)
+                header = not console.file.write(text) and header
+            if more := (left := left - frame.height) < 0:
+                break
+    if more:
         console.print(
             f"... and more in {name}.parquet." if result.folder else "... and more, which --out DIR would keep."
         )
+
+
+def _printable(rows: pl.DataFrame) -> pl.DataFrame:
+    odd = [column for column in rows if column.dtype == pl.String and column.str.contains(r"[\p{C}\p{Zl}\p{Zp}]").any()]
+    return rows.with_columns(column.map_elements(printable, pl.String) for column in odd)

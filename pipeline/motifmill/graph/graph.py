@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from motifmill.errors import InputError
 from motifmill.graph import csr
 from motifmill.graph.network import Network, from_arcs
+from motifmill.graph.objects import as_igraph, as_networkx
 from motifmill.kernels.jit import Array
 from motifmill.storage.folder import Folder, scratch
 from motifmill.storage.tables import Chunk, Tables, as_bytes, files_for, store
@@ -68,6 +70,19 @@ class Graph:
         edges = pl.concat(self.shards())
         edges = edges if self.directed else from_first_side(edges, self.sides)
         return as_given(self.named(edges, "source", "target"), self.info, "source", "target")
+
+    def to_networkx(self) -> Any:
+        """A NetworkX graph, with any labels, sides, weights and attributes."""
+        return as_networkx(*self.attributed())
+
+    def to_igraph(self) -> Any:
+        """The same for igraph, with the ids as the vertices' `name`."""
+        return as_igraph(*self.attributed())
+
+    def attributed(self) -> tuple[pl.DataFrame, pl.DataFrame, bool]:
+        if "networks" in self.tables.tables:
+            raise InputError("This holds many networks, and a graph object is one. Load one of them.")
+        return as_given(self.nodes.select("node", "^(label|side)$"), self.info, "node"), self.edges, self.directed
 
     def shards(self) -> Iterator[pl.DataFrame]:
         return self.tables.frames("edges")

@@ -77,14 +77,17 @@ def _starts(keys: Array, ignored: int = 0) -> Array:
 def route(
     work: Folder | None, buckets: int, edges: Spilled, numbers: Sequence[Spilled], offsets: Sequence[int]
 ) -> list[Spilled]:
-    """Gives a piece's rows their provisional node numbers, drops loops, and deals the rest into buckets."""
+    """Gives a piece's rows their provisional node numbers, and deals them into buckets. The loops come after those."""
     number = np.concatenate([part.get()["number"].to_numpy() + np.uint32(at) for part, at in zip(numbers, offsets)])
-    rows = edges.get().filter(pl.col("source") != pl.col("target"))
+    rows = edges.get()
+    loops, rows = rows.filter(pl.col("source") == pl.col("target")), rows.filter(pl.col("source") != pl.col("target"))
+    loops = loops.select("source", "^(weight|label)$").with_columns(provisional=number[loops["source"].to_numpy()])
     keys = in_cache(partial(_keys_of, number), rows["source"].to_numpy(), rows["target"].to_numpy())
     rows = rows.with_columns(key=keys).drop("source", "target")
-    if buckets == 1:
-        return spill(work, [rows])
-    return spill(work, deal(rows, in_cache(lambda part: bucket(mix(part >> 1), buckets), keys), buckets)[0])
+    dealt = (
+        [rows] if buckets == 1 else deal(rows, in_cache(lambda part: bucket(mix(part >> 1), buckets), keys), buckets)[0]
+    )
+    return spill(work, [*dealt, loops])
 
 
 def is_mirrored(pieces: Sequence[Spilled]) -> bool:

@@ -13,6 +13,7 @@ from motifmill.graph.csr import MAX_NODES
 from motifmill.ingestion.distinct import as_integers, distinct
 from motifmill.ingestion.edges import NO_LABEL, ends_of, starts_pair
 from motifmill.ingestion.hashes import bucket, hash_text, text_buffers
+from motifmill.ingestion.loops import with_loops
 from motifmill.kernels.jit import Array
 from motifmill.notices import counted
 from motifmill.readers.damage import check_hubs, check_ids
@@ -105,11 +106,13 @@ def rank(
     written: bool,
     placeholders: bool,
     weighed: bool,
+    looped: pl.DataFrame | None,
 ) -> NodeTable:
     """Orders the nodes by falling degree, then by id, and writes the node table.
 
     Where sides are `sought`, two columns that share no id give them. Ids that were `written` as text may be
     damaged, and some may be `placeholders`. If the edges were `weighed`, a node that has lost them all goes too.
+    The nodes that are `looped` are labelled so.
     """
     nodes = gather(ids)
     apart = sought and nodes.height > 0 and nodes["columns"].to_numpy().max() < _SOURCE | _TARGET
@@ -141,9 +144,10 @@ def rank(
     sides = (nodes["columns"] == _TARGET).fill_null(False).cast(pl.UInt8) if apart else None
     if declared is not None and "side" in declared.columns and not declared["side"].has_nulls():
         sides = nodes["node"].is_in(declared.filter(side=1)["node"].cast(pl.String).implode()).cast(pl.UInt8)
-    nodes = nodes.select("index", "node", pl.col("degree").cast(pl.UInt32))
+    nodes = nodes.select("index", "node", pl.col("degree").cast(pl.UInt32), "provisional")
     if labels is not None:
         nodes = _labelled(nodes, labels, remarks)
+    nodes = (nodes if looped is None else with_loops(nodes, looped)).drop("provisional")
     digests = [_digest(nodes, integers)]
     if weighed and declared is None and (linked := int(np.count_nonzero(degree))) < nodes.height:
         nodes, sides = nodes.head(linked), None if sides is None else sides.head(linked)
@@ -153,7 +157,7 @@ def rank(
     if sides is not None:
         nodes = nodes.with_columns(side=sides)
     chunk = nodes if folder is None else store(folder, "nodes.parquet", as_parquet(nodes))
-    palette = None if labels is None else nodes["label"].unique().sort().to_list()
+    palette = nodes["label"].unique().sort().to_list() if "label" in nodes.columns else None
     (ranks,) = spill(work, [pl.DataFrame({"rank": final})])
     return NodeTable(ranks, nodes.height, palette, digests, chunk, sides is not None, remarks)
 

@@ -15,7 +15,7 @@ import polars as pl
 from motifmill.errors import InputError
 from motifmill.graph.csr import MAX_PAIRS
 from motifmill.graph.graph import Graph
-from motifmill.ingestion import edges, ids
+from motifmill.ingestion import edges, ids, loops
 from motifmill.notices import counted
 from motifmill.options.reading import Reading
 from motifmill.readers import Rows, Source
@@ -72,7 +72,8 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
     shards = 1 if small else max(1, -(-rows // ROWS_PER_SHARD))
     by_piece = zip(parsed, zip(*(each.numbers for each in numbered)))
     routed = run("Sorting", [partial(edges.route, work, shards, p.edges, numbers, offsets) for p, numbers in by_piece])
-    linking, buckets = sum(part.rows for piece in routed for part in piece), list(zip(*routed))
+    *buckets, looping = zip(*routed)
+    linking = sum(part.rows for bucket in buckets for part in bucket)
 
     remarks, share = list(source.remarks), 1.0
     weighed = not directed and reading.weight is not None and linking
@@ -94,6 +95,11 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
     if palette and edges.NO_LABEL in palette:
         remarks.append(f"Edges with no label count as {edges.NO_LABEL}.")
 
+    looped, ends = pl.DataFrame(schema={"provisional": pl.UInt32, "loop": pl.String}), 0
+    if linking < rows:
+        (looped,) = run("Finding loops", [partial(loops.looped_nodes, looping, reading.min_weight)])
+        ends = sum(run("Finding loops", [partial(loops.ends_at, looped, offsets[-1], each.arcs) for each in merged]))
+
     declared, labels = source.nodes, source.labels
     if labels is None and declared is not None and "label" in declared.columns:
         labels = declared
@@ -101,7 +107,7 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
     handles = [each.ids for each in numbered], [each.arcs for each in merged]
     sought, doubts = not directed or bool(source.two_mode), (source.written, source.written and not reading.missing)
     rank = partial(ids.rank, work, folder, sought, *handles, declared, labels, integers, *doubts)
-    (ranked,) = run("Ranking", [partial(rank, weighed=reading.min_weight is not None)])
+    (ranked,) = run("Ranking", [partial(rank, reading.min_weight is not None, looped if reading.keep_loops else None)])
     for kind, found in (("edge labels", palette), ("node labels", ranked.labels)):
         remarks += twins(pl.Series(found), kind) if found else []
     textual = set().union(*(each.textual for each in merged))
@@ -126,6 +132,7 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
         "values": f"{values % 2**64:x}" if (values := sum(shard.values for shard in written)) else None,
         "read": source.about | {name: value for name, value in filters.items() if value not in (None, [])},
         "rows": rows + dropped.total(),
+        "loops": {"nodes": looped.height, "ends": ends, "kept": reading.keep_loops},
         "dropped": {
             "loops": rows - linking,
             "repeats": linking - arcs - light,

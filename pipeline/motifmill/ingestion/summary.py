@@ -15,6 +15,7 @@ def summary(info: dict[str, Any]) -> list[str]:
         sizes.append(counted(info["mutual_pairs"], "mutual pair"))
     sizes += [counted(len(info[f"{of}_labels"]), f"{of} label") for of in ("node", "edge") if info[f"{of}_labels"]]
     losses = [counted(dropped["loops"], "loop"), counted(dropped["repeats"], "repeat")]
+    losses = losses[info.get("loops", {}).get("kept", False) :]
     if dropped["below_min_weight"]:
         losses.append(f"{counted(dropped['below_min_weight'], 'edge')} below the least weight")
     losses += [f"{counted(rows, 'row')} that {reason}" for reason, rows in dropped["rows"].items()]

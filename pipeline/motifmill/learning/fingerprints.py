@@ -35,7 +35,12 @@ def from_cells(chunks: Iterable[pl.DataFrame], networks: pl.Series, directed: bo
     cells = np.concatenate(members), np.repeat(column.to_numpy(), np.concatenate(lengths))
     matrix = sparse.csr_array((np.concatenate(counts), cells), shape=(len(networks), vocabulary.height))
     named = [
-        own.select("size", "motif", *captions(own["motif"], own["size"][0], directed), "^labels$")
+        own.select(
+            "size",
+            "motif",
+            *captions(own["motif"], own["size"][0], directed, own.get_column("labels", default=None)),
+            "^labels$",
+        )
         for own in vocabulary.partition_by("size")
     ]
     return Fingerprints(matrix, networks, pl.concat(named) if named else vocabulary.with_columns(name=None, edges=None))

@@ -1,4 +1,4 @@
-"""The occurrences of one motif, by a search that follows only its links."""
+"""The occurrences of one motif or query, by a search that follows only its links."""
 
 from motifmill.matching.matcher import Forecast, Matcher
 

@@ -1,21 +1,26 @@
 """What the executor asks of the search."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.graph.csr import Csr
+from motifmill.graph.network import Network
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array
 from motifmill.kernels.random import PROBE, stream
-from motifmill.matching.lists import by_link
-from motifmill.matching.plans import make_plans
+from motifmill.matching.lists import make_lists
+from motifmill.matching.plans import Plans, make_plans
 from motifmill.matching.probe import descend
-from motifmill.matching.search import EDGE, ROWS_PER_CALL, Search, advance, first_branch
-from motifmill.patterns.codes import arcs_of
+from motifmill.matching.rules import Passing, Rules, make_rules
+from motifmill.matching.search import EDGE, ROWS_PER_CALL, Found, Search, advance, first_branch
+from motifmill.matching.tails import empty_tails
+from motifmill.patterns.pattern import Pattern
 
+_NOTHING = Found(np.empty((0, 0), np.uint32), np.empty(0, np.int64), np.empty((0, 0), np.int64), empty_tails(0, 0, 0))
 _STRATA, _DESCENTS = 256, 128  # in each stratum
 _SECONDS_PER_ENTRY, _ENTRIES_PER_PLAN = 1.2e-9, 50  # to set out from a root edge
 _DOUBT = 4  # standard errors that are taken off an estimate before anything is refused for it
@@ -30,41 +35,54 @@ class Forecast(NamedTuple):
 
 @dataclass(frozen=True)
 class Matcher:
-    """Finds a motif's occurrences, or those that touch `nodes`. It holds options only, so it travels with each task."""
+    """Finds a pattern's occurrences, or those that touch `nodes`. It holds options only, and travels with each task."""
 
-    motif: int
-    size: int
+    pattern: Pattern
     nodes: tuple[int, ...] = ()
+    passing: Passing = Passing()
+
+    @property
+    def size(self) -> int:
+        return self.pattern.size
 
     @property
     def complete(self) -> bool:
-        """Whether every pair of the motif's nodes is linked."""
-        return len(set(map(frozenset, arcs_of(self.motif, self.size)))) == self.size * (self.size - 1) // 2
+        """Whether every pair of the pattern's nodes is linked."""
+        return self.pattern.linked.sum() == self.size * (self.size - 1)
 
-    def prepare(self, graph: Csr) -> Search:
-        chosen = np.zeros(len(graph.split) if self.nodes else 0, bool)
+    def prepare(self, network: Network, counting: bool = False) -> Search:
+        """A search for `counting` serves only `total` and `forecast`."""
+        chosen = np.zeros(network.nodes if self.nodes else 0, bool)
         chosen[list(self.nodes)] = True
-        return Search(by_link(graph), make_plans(self.motif, self.size), chosen)
+        rules, plans = _compiled(self.pattern, self.passing, counting)
+        return Search(make_lists(network, rules), rules, plans, chosen)
 
     def memory(self, nodes: int, pairs: int, threads: int) -> int:
         """Roughly the bytes that a worker needs beside the graph. Planning takes the most."""
-        return 13 * nodes + 90 * pairs + threads * (4 * nodes + 2**27)
+        kinds = _compiled(self.pattern, self.passing, False)[0].kinds
+        lists = 4 * len(kinds) * nodes + 90 * int(kinds.sum(axis=0).max()) * pairs
+        return lists + 7 * nodes + threads * ((9 + 8 * self.size) * nodes + 2**27)
 
     def blocks(self, search: Search, first: int, stop: int) -> Iterator[Array]:
-        """The occurrences of a range of root edges, as rows in the motif's order. Each block overwrites the last."""
-        longest = int(np.diff(search.lists.start).max(initial=0))
-        rows, branch = np.empty((ROWS_PER_CALL + longest + 1, self.size), np.uint32), first_branch(search, first)
-        while branch.place[EDGE] < stop:
-            check_interrupt()
-            yield rows[: advance(search, branch, stop, rows, np.empty(0, np.int64))]
+        """The occurrences of a range of root edges, as rows in the pattern's order. Each block overwrites the last."""
+        rows = np.empty((ROWS_PER_CALL + _longest(search) + 1, self.size), np.uint32)
+        return (rows[:made] for made in _calls(search, first, stop, _NOTHING._replace(rows=rows)))
 
-    def counts(self, search: Search, first: int, stop: int) -> Array:
-        """The number of occurrences of each root edge in a range."""
-        found, branch = np.zeros(stop - first, np.int64), first_branch(search, first)
-        while branch.place[EDGE] < stop:
-            check_interrupt()
-            advance(search, branch, stop, np.empty((0, self.size), np.uint32), found)
-        return found
+    def counts(self, search: Search, first: int, stop: int, calls: float = math.inf) -> tuple[Array, Array] | None:
+        """The occurrences in a range, by root edge and by [position, node]. None if that takes more `calls`."""
+        counts = np.zeros(min(stop, len(search.lists.neighbour)) - min(first, len(search.lists.neighbour)), np.int64)
+        held = np.zeros((self.size, len(search.lists.able)), np.int64)
+        made = enumerate(_calls(search, first, stop, _NOTHING._replace(counts=counts, held=held)))
+        return None if any(call >= calls for call, _ in made) else (counts, held)
+
+    def total(self, search: Search, first: int, stop: int) -> int:
+        """The number of occurrences in a range, however large."""
+        tails = empty_tails(len(search.lists.able), _longest(search), self.size - int(search.plans.last.min()))
+        counts = np.zeros(stop - first, np.int64)
+        for _ in _calls(search, first, stop, _NOTHING._replace(counts=counts, tails=tails)):
+            pass
+        terms = zip(np.argwhere(tails.binomials).tolist(), tails.binomials[tails.binomials != 0].tolist())
+        return int(counts.sum()) + sum(times * math.comb(n, k) for (n, k), times in terms)
 
     def forecast(self, search: Search) -> Forecast:
         """A guess from degrees picks the root edges to probe, and the probes correct it stretch by stretch."""
@@ -75,7 +93,9 @@ class Matcher:
         edges = np.searchsorted(before, (np.arange(probes) + 0.5) / probes * before[-1])
         rates = descend(search, edges, stream(0, PROBE)) / guess[edges]
         shares = rates[0] * before[-1] / probes
-        roots = np.unique(np.searchsorted(search.lists.start[::3], edges, side="right"), return_inverse=True)[1]
+        roots = np.unique(
+            np.searchsorted(search.lists.start[:: search.lists.each], edges, side="right"), return_inverse=True
+        )[1]
         by_root = np.bincount(roots, shares) - _DOUBT * np.sqrt(np.bincount(roots, shares**2))
         fewest = shares.sum() - _DOUBT * np.linalg.norm(shares)
         # A root edge may span several strata, so the rate is smoothed between their middles.
@@ -87,10 +107,27 @@ class Matcher:
         return Forecast(entries, occurrences, int(max(fewest, 0)), int(by_root.max(initial=0)))
 
     def _guess(self, search: Search) -> Array:
-        degree, neighbour = np.diff(search.lists.start[::3]), search.lists.neighbour
+        degree, neighbour = np.diff(search.lists.start[:: search.lists.each]), search.lists.neighbour
         root = np.repeat(np.arange(len(degree), dtype=np.uint32), degree)
         guess = degree[neighbour].astype(float)
         if not self.complete:  # the root's list is read again for each root edge
             guess += degree[root]
         guess **= min(self.size - 2, 2)  # a higher power would leave no probes for the nodes beyond the hubs
         return guess * (search.chosen[root] if self.nodes else neighbour > root)
+
+
+@lru_cache(256)
+def _compiled(pattern: Pattern, passing: Passing, counting: bool) -> tuple[Rules, Plans]:
+    rules = make_rules(pattern, passing)
+    return rules, make_plans(pattern, rules, counting)
+
+
+def _longest(search: Search) -> int:
+    return int(np.diff(search.lists.start).max(initial=0))
+
+
+def _calls(search: Search, first: int, stop: int, found: Found) -> Iterator[int]:
+    branch, stop = first_branch(search, first), min(stop, len(search.lists.neighbour))
+    while branch.place[EDGE] < stop:
+        check_interrupt()
+        yield advance(search, branch, stop, found)

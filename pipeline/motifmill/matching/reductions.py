@@ -44,7 +44,7 @@ class OnOccurrences(Reduction):
         return self.matcher.memory(nodes, pairs, threads)
 
     def prepare(self, network: Network, number: int) -> Search:
-        return self.matcher.prepare(network.csr)
+        return self.matcher.prepare(network)
 
     def plan(self, network: Network, prepared: Prepared, pace: Pace) -> Plan:
         forecast = self.matcher.forecast(prepared())
@@ -54,20 +54,25 @@ class OnOccurrences(Reduction):
 
 @dataclass(frozen=True)
 class Stretches(OnOccurrences):
-    """Counts the occurrences, in ranges that each hold a part's worth: `first`, `stop` and `rows`."""
+    """Counts the occurrences, in ranges that each hold a part's worth: `first`, `stop` and `rows`.
+
+    Further rows have a `node` instead, with its occurrences in each position.
+    """
 
     title, mend = "Counting", "Draw a sample with --limit, or choose some nodes with --node."
     streamed, seconds_per_node = True, 0
 
     def run(self, prepared: Search, part: Part) -> pl.DataFrame:
-        counts = self.matcher.counts(prepared, part.first, part.stop)
+        counts, held = self.matcher.counts(prepared, part.first, part.stop)  # type: ignore[misc]
         busy = np.flatnonzero(counts)
         stretches = [
             (part.first + some[0], part.first + some[-1] + 1, counts[some].sum())
             for piece, _ in cut(counts[busy], ROWS_PER_PART, shares=False)
             for some in [busy[piece.first : piece.stop]]
         ]
-        return pl.DataFrame(np.array(stretches, np.int64).reshape(-1, 3), ["first", "stop", "rows"], orient="row")
+        ranges = pl.DataFrame(np.array(stretches, np.int64).reshape(-1, 3), ["first", "stop", "rows"], orient="row")
+        nodes = np.flatnonzero(held.any(axis=0))
+        return pl.concat([ranges, pl.DataFrame(dict(zip(self.columns, held[:, nodes]), node=nodes))], how="diagonal")
 
 
 class Stretch(NamedTuple):
@@ -84,6 +89,10 @@ class Listing(OnOccurrences):
     """Lists chosen occurrences. A part is a list of stretches."""
 
     title, streamed = "Listing", True
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.matcher.pattern.names)
 
     @property
     def node_columns(self) -> Sequence[str]:
@@ -131,7 +140,8 @@ class SharedPairs(OnOccurrences):
         plan, size = super().plan(network, prepared, pace), self.matcher.size
         if size > 2 and not self.matcher.complete:
             # By Kruskal and Katona, sets cover the fewest pairs when they are all the sets of some few nodes.
-            nodes = (plan.facts["busiest"] * math.factorial(size - 1)) ** (1 / (size - 1))
+            sets = plan.facts["busiest"] / (1 if self.matcher.pattern.induced else math.factorial(size))
+            nodes = (sets * math.factorial(size - 1)) ** (1 / (size - 1))
             return plan._replace(facts={"rows": nodes * (nodes - 1) / 2})
         return plan
 

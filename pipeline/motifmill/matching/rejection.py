@@ -13,7 +13,7 @@ from motifmill.kernels.random import SAMPLE, stream
 from motifmill.matching.drawing import Trees, count_trees, draw_occurrences
 from motifmill.matching.reductions import OnOccurrences
 from motifmill.matching.search import Search
-from motifmill.patterns.symmetries import symmetries
+from motifmill.patterns.symmetries import symmetries_of
 
 TRIALS, SECONDS = 1 << 19, 0.15  # of a batch
 
@@ -41,7 +41,7 @@ class Trials(OnOccurrences):
     def run(self, prepared: tuple[Search, Trees], part: int) -> pl.DataFrame:
         rows = draw_occurrences(*prepared, TRIALS, stream(self.seed, SAMPLE, part))
         # A trial is one of the tree's maps, and each occurrence is met by as many as the motif has symmetries.
-        weight = prepared[1].leading[-1] / symmetries(self.matcher.motif, self.matcher.size)
+        weight = prepared[1].leading[-1] / symmetries_of(self.matcher.pattern.demands)
         found = pl.DataFrame(rows[: self.most], self.columns, orient="row")
         return found.with_columns(batch=part, hits=len(rows), weight=weight)
 
@@ -53,7 +53,9 @@ def estimate(rows: pl.DataFrame, batches: int) -> tuple[float, float]:
     return weight * share, weight * (share * (1 - share) / trials) ** 0.5
 
 
-def distinct(rows: Array) -> Array:
-    """The first row of each set of nodes."""
-    sets = np.sort(rows, axis=1).view(f"V{rows.itemsize * rows.shape[1]}")
-    return rows[np.sort(np.unique(sets, return_index=True)[1])]
+def distinct(rows: Array, demands: Array) -> Array:
+    """The first row of each occurrence: of each set of nodes, with what the pattern `demands` of their pairs."""
+    order = np.argsort(rows, axis=1)
+    asked = demands[order[:, :, None], order[:, None, :]].reshape(len(rows), demands.size)
+    keys = np.hstack([np.sort(rows, axis=1).view(np.uint8), asked])
+    return rows[np.sort(np.unique(keys.view(f"V{keys.shape[1]}"), return_index=True)[1])]

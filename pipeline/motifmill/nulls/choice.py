@@ -3,7 +3,12 @@
 from motifmill.graph.graph import Graph
 from motifmill.kernels.jit import Array
 from motifmill.nulls.configuration import Configuration
+from motifmill.nulls.contacts import Contacts
+from motifmill.nulls.distance import Distance
+from motifmill.nulls.erdos_renyi import ErdosRenyi
+from motifmill.nulls.given import Given
 from motifmill.nulls.groups import Groups
+from motifmill.nulls.labels import Labels
 from motifmill.nulls.model import NullModel, Spec
 from motifmill.nulls.switch import Switch, SwitchFree
 from motifmill.nulls.triads import Triads
@@ -17,6 +22,11 @@ MODELS: dict[str, type[NullModel]] = {
     "configuration": Configuration,
     "groups": Groups,
     "triads": Triads,
+    "labels": Labels,
+    "erdos-renyi": ErdosRenyi,
+    "distance": Distance,
+    "contacts": Contacts,
+    "given": Given,
 }
 
 

@@ -17,7 +17,9 @@ _DETOURS, _LONGEST = 3000, 200
 
 
 @kernel
-def take_detours(ends: Array, order: Array | None, pools: Pools, state: int) -> None:
+def take_detours(ends: Array, order: Array | None, pools: Pools, state: int, band: Array) -> None:
+    """`band` is each pair's. An edge too many or too few in a pool's band counts as half a clash."""
+    excess = np.zeros((len(pools.symmetric), band.max() + 1), np.int64)
     links, simple = np.zeros((pools.nodes, pools.nodes), np.int64), ends.copy()
     chance = min(0.3, 3.0 / len(ends))
     _link_all(links, ends, pools.ordered, 1)
@@ -33,18 +35,29 @@ def take_detours(ends: Array, order: Array | None, pools: Pools, state: int) -> 
             state, bits = draw(state)
             y = end_at(order, pools.bounds[p] + below(bits, pools.bounds[p + 1] - pools.bounds[p]), i64(bits) & flip)
             if x >> 1 != y >> 1:
-                change = _switch(links, ends, x, y, pools.ordered)
+                change = _shift(excess[p], band, ends, x, y) + _switch(links, ends, x, y, pools.ordered)
                 state, bits = draw(state)
                 if change > 0 and uniform(bits) >= chance**change:
-                    change += _switch(links, ends, x, y, pools.ordered)
+                    change += _shift(excess[p], band, ends, x, y) + _switch(links, ends, x, y, pools.ordered)
                 clashes += change
             if clashes == 0:
                 break
         if clashes:
+            excess[:] = 0
             _link_all(links, ends, pools.ordered, -1)
             _link_all(links, simple, pools.ordered, 1)
         for e in range(len(ends)):
             ends[e] = simple[e] = simple[e] if clashes else ends[e]
+
+
+@step
+def _shift(excess: Array, band: Array, ends: Array, x: int, y: int) -> int:
+    """Moves two edges to the bands that their switch will give them, and returns the change in clashes."""
+    a, b, c, d, change = ends[x ^ 1], ends[x], ends[y ^ 1], ends[y], 0
+    for which, sign in ((band[a, b], -1), (band[c, d], -1), (band[a, d], 1), (band[c, b], 1)):
+        change += abs(excess[which] + sign) - abs(excess[which])
+        excess[which] += sign
+    return change >> 1
 
 
 @step

@@ -14,11 +14,12 @@ from motifmill.kernels.jit import Array, u64
 from motifmill.kernels.random import PILOT, REPLICA, stream
 from motifmill.notices import counted
 from motifmill.nulls import detours
+from motifmill.nulls.bands import Bands, all_bands
 from motifmill.nulls.chain import AHEAD, mark, sweep
 from motifmill.nulls.layout import Layout, lay_out, network_of
 from motifmill.nulls.model import NullModel, Replica, Spec
 from motifmill.nulls.pairset import MOST_MATRIX_NODES, new_set
-from motifmill.nulls.pilot import MARGIN, MOST_SWEEPS, run_pilot, watch_edges
+from motifmill.nulls.pilot import MARGIN, MOST_SWEEPS, STATISTICS, run_pilot, watch_edges
 from motifmill.nulls.probe import probe
 from motifmill.nulls.trades import open_market, trade
 
@@ -26,12 +27,14 @@ _ATTEMPTS_PER_CALL = 20_000_000
 _TYPICAL_SWEEPS = 6 * MARGIN
 # Many colours make small pools that the degrees of all kinds together fix. Those are recorded, with no warning.
 _LARGE_POOL, _LARGE_SHARE = 32, 0.05
+_MOSTLY = 0.75
 
 
 class Chain:
     """One chain's edges and set of pairs. It can start again, which spares allocating the set."""
 
-    def __init__(self, layout: Layout, crowded: list[int]) -> None:
+    def __init__(self, layout: Layout, crowded: list[int], bands: Bands | None = None) -> None:
+        self.bands = bands
         if crowded:
             flags = np.isin(np.arange(len(layout.pools.crowded)), crowded)
             layout = layout._replace(pools=layout.pools._replace(crowded=flags, ascending=False))
@@ -65,7 +68,7 @@ class Chain:
         for done in range(0, sweeps, most):
             check_interrupt()
             turns = self.turns[None].repeat(min(most, sweeps - done), 0).ravel()
-            state, made = sweep(self.ends, order, pools, *self.pairs, turns, self.partners, self.state)
+            state, made = sweep(self.ends, order, pools, *self.pairs, turns, self.partners, self.state, self.bands)
             self.state, accepted = u64(state), accepted + made
             if self.market:
                 mark(self.ends, pools, *self.pairs, False)
@@ -104,13 +107,17 @@ class Switch(NullModel):
     def layout(self, network: Network) -> Layout:
         return lay_out(network, self.sides)
 
+    def bands(self, layout: Layout) -> Bands | None:
+        return None
+
     def calibrate(self, network: Network) -> dict[str, Any]:
         layout = self.layout(network)
-        crowding = probe(layout)
+        crowding, bands = probe(layout), self.bands(layout)
+        crowding.crowded[:] &= bands is None  # trades know no bands
         found = {"crowded_pools": np.flatnonzero(crowding.crowded).tolist()}
         if self.swaps_per_edge is not None:
             return found | {"swaps_per_edge": self.swaps_per_edge}
-        chain = Chain(layout, found["crowded_pools"])
+        chain = Chain(layout, found["crowded_pools"], bands)
         chain.state = stream(self.seed, PILOT)
 
         def advance(sweeps: int) -> tuple[Csr, int, int]:
@@ -121,7 +128,7 @@ class Switch(NullModel):
 
     def replicas(self, network: Network, calibration: dict[str, Any], numbers: Sequence[int]) -> Iterator[Replica]:
         layout = self.layout(network)
-        chain = Chain(layout, calibration["crowded_pools"])
+        chain = Chain(layout, calibration["crowded_pools"], self.bands(layout))
         for i, number in enumerate(numbers):
             if i:
                 chain.restart()
@@ -129,8 +136,9 @@ class Switch(NullModel):
             attempts, accepted = chain.run(calibration["swaps_per_edge"])
             ends = chain.ends
             if 1 < len(layout.mutual) <= detours.MOST_EDGES:
-                ends = ends.copy()
-                detours.take_detours(ends, layout.order, layout.pools, chain.state)
+                ends, n = ends.copy(), layout.pools.nodes
+                band = np.zeros((n, n), np.int64) if chain.bands is None else all_bands(chain.bands, n)
+                detours.take_detours(ends, layout.order, layout.pools, chain.state, band)
             yield Replica(network_of(network, layout, ends), {"attempts": attempts, "accepted": accepted})
 
     def seconds(self, pairs: int, calibration: dict[str, Any]) -> float:
@@ -164,6 +172,34 @@ class SwitchFree(Switch):
 
     def layout(self, network: Network) -> Layout:
         return lay_out(network, self.sides, keep_mutual=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Restricted(Switch):
+    """Switching within `bands`, which few switches keep."""
+
+    def seconds(self, pairs: int, calibration: dict[str, Any]) -> float:
+        return (6 if "swaps_per_edge" in calibration or self.swaps_per_edge else 60) * super().seconds(
+            pairs, calibration
+        )
+
+    def memory(self, nodes: int, pairs: int) -> int:
+        return 2 * super().memory(nodes, pairs)
+
+    def remarks(self, calibration: dict[str, Any], events: dict[str, int], replicas: int) -> list[str]:
+        pilot = calibration.get("pilot", {})
+        if pilot.get("settled", True) and not events["accepted"]:
+            return ["No switch was possible within the model's limits, so the replicas may all equal the network."]
+        if pilot and (kept := _share_kept(pilot["statistics"])) > _MOSTLY and pilot["settled"]:
+            return [
+                f"The model's limits leave little freedom: a replica has about {kept:.0%} of the network's own edges."
+            ]
+        return super().remarks(calibration, events, replicas)
+
+
+def _share_kept(statistics: dict[str, list[float]]) -> float:
+    one_way, two_way = (statistics[name] for name in STATISTICS[:2])
+    return (one_way[-1] + two_way[-1]) / max(one_way[0] + two_way[0], 1)
 
 
 def switches(sweeps: int) -> str:

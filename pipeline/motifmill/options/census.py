@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from typing import ClassVar
 
 from motifmill.errors import InputError
+from motifmill.options.circuits import Circuits
 from motifmill.options.collecting import Collecting
 from motifmill.options.counting import Method
 from motifmill.options.randomizing import Randomizing, Seeded
@@ -24,8 +25,10 @@ class OnGraph(Reading, Running):
         return 1
 
     def check(self) -> None:
-        if not self.keeps_graph and self.weight is not None and self.min_weight is None:
-            raise InputError("--weight and --min-weight go together: motifs use weights only to choose the edges.")
+        weighs = self.keeps_graph or getattr(self, "intensity", False) or getattr(self, "query", None)
+        if not weighs and self.weight is not None and self.min_weight is None:
+            mend = " Or add --intensity." * hasattr(self, "intensity")
+            raise InputError(f"--weight and --min-weight go together: weights only choose the edges.{mend}")
         many = any(getattr(self, each.name, None) for each in fields(Collecting))
         if many and (self.edge_attribute or (self.weight is not None and self.min_weight is None)):
             raise InputError("A collection keeps no weights or attributes. Give --weight only with --min-weight.")
@@ -34,11 +37,12 @@ class OnGraph(Reading, Running):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Run(Method, Randomizing, Scoring, Collecting, OnGraph, Seeded):
+class Run(Method, Circuits, Randomizing, Scoring, Collecting, OnGraph, Seeded):
     """Find the motifs of a network.
 
     Counts every connected subgraph of K nodes in the network and in random networks with the same degrees, and
-    tests each class. Writes the tables `motifs` and `replicas`, motifs.csv and report.html.
+    tests each class. With --motif or --query, tests only that.
+    Writes the tables `motifs` and `replicas`, motifs.csv and report.html.
 
     Example: motifmill run edges.tsv --directed --size 3 --out results/
     """
@@ -47,7 +51,7 @@ class Run(Method, Randomizing, Scoring, Collecting, OnGraph, Seeded):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Count(Method, Collecting, OnGraph, Seeded):
+class Count(Method, Circuits, Collecting, OnGraph, Seeded):
     """Count a network's connected subgraphs, by class.
 
     Writes the table `motifs`, without statistics, and motifs.csv.
@@ -68,16 +72,22 @@ class Fingerprint(Count):
     """
 
     def check(self) -> None:
+        if self.singled_out or self.intensity:
+            raise InputError("fingerprints holds a census's counts alone. Leave out motif=, query= and intensity=.")
         if self.out is not None:
             raise InputError("fingerprints writes nothing. Keep the counts with count(out=), and give it that result.")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Estimate(Method, Randomizing, OnGraph, Seeded):
+class Estimate(Method, Circuits, Randomizing, OnGraph, Seeded):
     """Forecast a job's subgraphs, time and memory, in seconds.
 
     Example: motifmill estimate edges.tsv --directed --size 6 --replicas 100
     """
+
+    def check(self) -> None:
+        if self.intensity:
+            raise InputError("`estimate` forecasts the counting, and not --intensity. Leave that out.")
 
 
 @dataclass(frozen=True, kw_only=True)

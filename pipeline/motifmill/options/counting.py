@@ -1,6 +1,6 @@
 """What is counted, and by what means."""
 
-from dataclasses import MISSING, dataclass
+from dataclasses import dataclass
 from typing import Literal
 
 from motifmill.errors import InputError
@@ -11,9 +11,7 @@ from motifmill.options.base import Options, option
 class Counting(Options):
     """Census"""
 
-    size: tuple[int, ...] = option(
-        MISSING, "Nodes in a motif, from 2 to 12. Repeat it for more.", "K", least=2, most=12
-    )
+    size: tuple[int, ...] = option((), "Nodes in a motif, from 2 to 12. Repeat it for more.", "K", least=2, most=12)
     frequency: Literal["all", "edge-disjoint", "node-disjoint"] = option(
         "all", "Count all occurrences, or a greedy set that shares no edge, or no node: a lower bound on the largest."
     )

@@ -4,23 +4,28 @@ from dataclasses import MISSING, dataclass
 from typing import Any
 
 from motifmill.errors import InputError
-from motifmill.options.base import Options, option
+from motifmill.options.base import option
 from motifmill.options.census import OnGraph
+from motifmill.options.circuits import Naming
 from motifmill.options.collecting import Collecting
 from motifmill.options.randomizing import Seeded
 
 
 @dataclass(frozen=True, kw_only=True)
-class OneMotif(Options):
+class OneMotif(Naming):
     """Motif"""
 
-    motif: str | int = option(
-        MISSING, "An id, a name such as bi-fan, M1 to M7, arcs such as 'a->b b->c', or auto with --run.", "ID"
+    motif: str | int | None = option(
+        None, "An id, a name such as bi-fan, M1 to M7, arcs such as 'a->b b->c', or auto with --run.", "ID"
     )
     size: int | None = option(None, "Nodes in the motif.  [default: as the motif tells]", "K", least=2, most=12)
     run: Any = option(None, "The finished run whose representative motif --motif auto takes.", "DIR", python=True)
 
     def check(self) -> None:
+        if self.motif is None and self.query is None:
+            raise InputError("--motif is required: an id, a name such as bi-fan, or arcs. Or give a --query.")
+        if self.motif == "auto" and self.colouring is not None:
+            raise InputError("--motif auto takes its colouring from the run. Leave --colouring out.")
         if (self.motif == "auto") != (self.run is not None):
             raise InputError("--motif auto and --run DIR go together: auto takes the representative motif of that run.")
 
@@ -29,7 +34,8 @@ class OneMotif(Options):
 class Instances(OneMotif, OnGraph, Seeded):
     """List the occurrences of a motif.
 
-    Writes the table `instances`. Its column n0 holds the motif's node 0, n1 its node 1, and so on.
+    Writes the tables `instances` and `participation`. Column n0 holds the motif's node 0, n1 its node 1, and so on;
+    a query's columns are named as its nodes.
 
     Example: motifmill instances edges.tsv --directed --motif bi-fan --out bifans/
     """
@@ -37,9 +43,7 @@ class Instances(OneMotif, OnGraph, Seeded):
     limit: int | None = option(None, "Draw a uniform sample of N occurrences.", "N", least=1, most=2**62)
     node: tuple[str | int, ...] = option((), "Keep the occurrences that touch this node. Repeat it for more.", "ID")
 
-    @property
-    def revision(self) -> int:
-        return 2 if self.limit else super().revision
+    revision = 2
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,8 @@ from typing import Any, Literal
 from motifmill.errors import InputError
 from motifmill.options.base import Options, option
 
+_TABLES = {"positions": "distance", "contacts": "contacts", "graphs": "given"}  # and the model that each is for
+
 
 @dataclass(frozen=True, kw_only=True)
 class Seeded(Options):
@@ -19,13 +21,32 @@ class Randomizing(Options):
     """Null model"""
 
     replicas: int = option(1000, "The number of random networks.", "R", least=1, most=10_000_000)
-    null: Literal["switch", "switch-free", "configuration", "groups", "triads"] = option(
+    null: Literal[
+        "switch",
+        "switch-free",
+        "configuration",
+        "groups",
+        "triads",
+        "labels",
+        "erdos-renyi",
+        "distance",
+        "contacts",
+        "given",
+    ] = option(
         "switch",
         "What the random networks keep. switch: in-, out- and mutual degree. switch-free: the first two. "
         "configuration: those two, less the loops and repeats that it erases. groups: as switch, and the edges between "
-        "each two --groups. triads: as switch, and the census of size 3.",
+        "each two --groups. triads: as switch, and the census of size 3. labels: the wiring, with the labels permuted. "
+        "erdos-renyi: the numbers of edges and mutual pairs. distance: as switch, and the edges in each band of length. "
+        "contacts: as switch, within --contacts. given: whatever --graphs do.",
     )
     groups: Any = option(None, "For --null groups: a table of node and group, such as cell type.", "FILE", python=True)
+    positions: Any = option(None, "For --null distance: a table of node and coordinates.", "FILE", python=True)
+    bands: int | None = option(
+        None, "For --null distance: the bands of length.  [default: 10]", "N", least=1, most=1000
+    )
+    contacts: Any = option(None, "For --null contacts: the pairs of nodes that may be linked.", "FILE", python=True)
+    graphs: Any = option(None, "For --null given: your replicas, as `randomize` writes them.", "FILE", python=True)
     bipartite: bool | None = option(
         None,
         "Whether the network has two sides that the random networks must keep.  [default: told from the input]",
@@ -40,7 +61,16 @@ class Randomizing(Options):
             raise InputError("--null groups needs --groups FILE, a table of node and group.")
         if self.null != "groups" and self.groups is not None:
             raise InputError("--groups is for --null groups. Add that, or colour the motifs with --node-labels.")
-        if self.null == "configuration" and self.swaps_per_edge is not None:
-            raise InputError("--null configuration makes no switches. Leave --swaps-per-edge out.")
-        if self.null == "triads" and max(getattr(self, "size", [4])) < 4:
+        for name, null in _TABLES.items():
+            if self.null == null and getattr(self, name) is None:
+                raise InputError(f"--null {null} needs --{name} FILE.")
+            if self.null != null and getattr(self, name) is not None:
+                raise InputError(f"--{name} is for --null {null}. Add that, or leave --{name} out.")
+        if self.null != "distance" and self.bands is not None:
+            raise InputError("--bands is for --null distance. Add that, or leave --bands out.")
+        if self.null in ("configuration", "labels", "erdos-renyi", "given") and self.swaps_per_edge is not None:
+            raise InputError(f"--null {self.null} makes no switches. Leave --swaps-per-edge out.")
+        if self.null == "given" and self.bipartite is not None:
+            raise InputError("--null given takes its replicas as they are. Leave --bipartite and --no-bipartite out.")
+        if self.null == "triads" and max(getattr(self, "size", ()), default=4) < 4:
             raise InputError("--null triads keeps the census of size 3, so it tests only --size 4 and above.")

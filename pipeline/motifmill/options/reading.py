@@ -28,6 +28,7 @@ class Reading(Options):
     node_labels: Any = option(
         None, "A table of node and label, or a graph's attribute, which colours the nodes.", "FILE", python=True
     )
+    keep_loops: bool = option(False, "Colour the nodes by whether they have a self-loop, which is otherwise dropped.")
     where: tuple[str, ...] = option(
         (), "Keep the rows that pass a test, such as neuropil=AL or 'score>=700'. May be repeated.", "TEST"
     )

@@ -1,7 +1,7 @@
 """The commands that translate to and from other tools' terms."""
 
 from dataclasses import MISSING, dataclass
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from motifmill.errors import InputError
 from motifmill.options.base import Options, option
@@ -26,20 +26,31 @@ class Describe(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class Export(Options):
-    """Write a finished run or count as mfinder's MAT table or FANMOD's CSV, for scripts that read those.
+    """Write any table as CSV, a network with its results as GraphML, or a census as mfinder or FANMOD would.
 
-    Example: motifmill export results/ --format mfinder --out network_MAT.txt
+    Example: motifmill export roles/ --format graphml --network edges.tsv --out roles.graphml
     """
 
     argument: ClassVar[str] = "DIR"
 
-    format: Literal["mfinder", "fanmod"] = option(
-        MISSING, "mfinder's scores are on counts, FANMOD's on concentrations."
+    format: Literal["csv", "graphml", "mfinder", "fanmod"] = option(
+        MISSING, "GraphML opens in Cytoscape and Gephi. mfinder's scores are on counts, FANMOD's on concentrations."
+    )
+    table: str | None = option(None, "For csv: the table.  [default: the main one]", "NAME")
+    input_order: bool = option(False, "For csv: a row for each node, in the input's order.")
+    network: Any = option(
+        None, "For graphml and --input-order: the input.  [default: the file that was read]", "FILE", python=True
     )
     size: int | None = option(None, "The size to write, if the results hold several.", "K", least=2, most=12)
     out: str | None = option(None, "The file to write, local or a URL.  [default: standard output]", "FILE")
     overwrite: bool = option(False, "Replace that file if it exists.")
 
     def check(self) -> None:
+        if self.format != "csv" and (self.table is not None or self.input_order):
+            raise InputError("--table and --input-order are for --format csv.")
+        if self.network is not None and self.format != "graphml" and not self.input_order:
+            raise InputError("--network is for --format graphml and for --input-order.")
+        if self.size is not None and self.format in ("csv", "graphml"):
+            raise InputError("--size is for the formats mfinder and fanmod, which hold one size. Leave it out.")
         if self.out == "":
             raise InputError("--out is empty. Name a file.")

@@ -9,6 +9,7 @@ import polars as pl
 
 from motifmill.kernels.jit import Array
 from motifmill.patterns.codes import arcs_of, code_of, matrices, motif_ids, pairs_in
+from motifmill.patterns.pattern import labels_in
 
 # "01" is an arc from node 0 to node 1, and "0=1" runs both ways.
 _DIRECTED = {
@@ -54,6 +55,15 @@ _UNDIRECTED = {
     "gem": "01 12 23 04 14 24 34",
     "wheel": "01 12 23 30 04 14 24 34",
 }
+
+# By the signs of X -> Y, Y -> Z and X -> Z.
+_LOOPS = {"coherent": ["+++", "-+-", "+--", "--+"], "incoherent": ["+-+", "---", "++-", "-++"]}
+_SIGNS = dict.fromkeys(
+    ["+", "+1", "1", "positive", "activation", "activator", "activates", "excitatory", "stimulation"], "+"
+)
+_SIGNS |= dict.fromkeys(
+    ["-", "−", "-1", "negative", "repression", "repressor", "represses", "inhibitory", "inhibition", "inhibits"], "-"
+)
 
 _FEW, _SLICE = 200, 1 << 15  # motifs that plain Python writes sooner than arrays do, and that go at once
 
@@ -116,9 +126,20 @@ def sentences(words: pl.Series, row: Array, rows: int) -> pl.Series:
     return pl.Series(pa.LargeListArray.from_arrays(offsets, words.to_arrow())).list.join(" ")
 
 
-def captions(motifs: pl.Series, size: int, directed: bool) -> pl.DataFrame:
-    """The columns `name` and `edges` for ids given as text."""
+def captions(motifs: pl.Series, size: int, directed: bool, labels: pl.Series | None = None) -> pl.DataFrame:
+    """The columns `name` and `edges` for ids given as text, with any colourings."""
     ids, known = [int(motif) for motif in motifs.to_list()], names(size, directed)
-    return pl.DataFrame(
-        [pl.Series("name", [known.get(motif) for motif in ids], pl.String), edge_texts(ids, size, directed)]
-    )
+    called = [known.get(motif) for motif in ids]
+    if labels is not None and size == 3:
+        called = [_signed(text) or name if name == "feed-forward loop" else name for name, text in zip(called, labels)]
+    return pl.DataFrame([pl.Series("name", called, pl.String), edge_texts(ids, size, directed)])
+
+
+def _signed(labels: str) -> str | None:
+    """A feed-forward loop's type (Mangan and Alon, 2003), if its edges' labels are signs."""
+    arcs = labels_in(labels).arcs
+    signs = "".join(_SIGNS.get(arcs.get(arc, "").casefold(), "?") for arc in ((0, 1), (1, 2), (0, 2)))
+    for kind, types in _LOOPS.items():
+        if signs in types:
+            return f"{kind} feed-forward loop, type {types.index(signs) + 1}"
+    return None

@@ -19,6 +19,7 @@ from motifmill.readers.joining import sources_in
 from motifmill.readers.labels import node_labels, one_label_each
 from motifmill.readers.objects import read_object
 from motifmill.readers.source import Rows, Source
+from motifmill.readers.table import Table
 from motifmill.redaction import without_secrets
 
 
@@ -49,15 +50,19 @@ def all_rows(source: Source, reading: Reading) -> Rows:
 
 def read_labels(table: Any, encoding: str | None = None) -> pl.DataFrame:
     """`node` and `label` as text, from files, a mapping, a pandas Series or a table of two columns."""
-    # The header is left to `node_labels`, which knows other words than an edge list has.
-    plain = Reading(header=False, source=1, encoding=encoding)
-    if locations := _locations(table):
-        tables = [read_file(file, plain) for file in _files(locations)]
+    if isinstance(table, Mapping) or (hasattr(table, "items") and not hasattr(table, "columns")):
+        tables = [replace(plain_tables(list(table.items()))[0], names=["node", "label"])]
     else:
-        paired = isinstance(table, Mapping) or (hasattr(table, "items") and not hasattr(table, "columns"))
-        found = replace(read_object(list(table.items()) if paired else table, plain), origin="The table of labels")
-        tables = [replace(found, names=["node", "label"]) if paired else found]
+        tables = plain_tables(table, encoding)
     return one_label_each(pl.concat(map(node_labels, tables)), tables[0].origin)
+
+
+def plain_tables(given: Any, encoding: str | None = None, origin: str = "The table of labels") -> list[Table]:
+    """Any header is left among the rows, for a caller that knows other words than an edge list has."""
+    plain = Reading(header=False, source=1, encoding=encoding)
+    if locations := _locations(given):
+        return [read_file(file, plain) for file in _files(locations)]
+    return [replace(read_object(given, plain), origin=origin)]
 
 
 def _locations(network: Any) -> list[str]:

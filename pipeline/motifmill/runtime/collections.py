@@ -66,7 +66,13 @@ class Censuses(Work):
         """The rows of `census_table`, for all the networks at once."""
         described, counted, offset = [], [], 0
         for size, (classes, cells) in zip(self.spec.size, self.counts(collection, members, shared)):
-            described.append(classes.hstack(captions(classes["motif"], size, collection.graph.directed)))
+            described.append(
+                classes.hstack(
+                    captions(
+                        classes["motif"], size, collection.graph.directed, classes.get_column("labels", default=None)
+                    )
+                )
+            )
             member, count = cells["member"].to_numpy(), cells["count"].to_numpy()
             share = count / np.bincount(member, count)[member]
             counted.append(cells.with_columns(pl.col("class") + offset, concentration=share, size=size))

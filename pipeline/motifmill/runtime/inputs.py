@@ -53,6 +53,8 @@ def read_graph(given: Any, stored: Graph | None, spec: OnGraph, site: Callable[[
             "This input holds many networks, which `count`, `run`, `orbits` and `classify-graphs` take. "
             "Give this command one of them."
         )
+    if many and spec.keep_loops:
+        raise InputError("--keep-loops is for one network, and this input holds many. Label their nodes instead.")
     if stored and (
         any(getattr(spec, each.name, None) for each in fields(Collecting)) or (many and changes(stored, spec))
     ):

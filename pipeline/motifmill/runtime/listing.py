@@ -18,14 +18,14 @@ from motifmill.runtime.map_reduce import in_order, make_plan, map_reduce, reduce
 from motifmill.runtime.room import require_room
 from motifmill.runtime.tasks import prepared
 from motifmill.storage.folder import as_parquet
-from motifmill.storage.tables import Chunk, as_frame
+from motifmill.storage.tables import Held, as_frame
 
 _WORTH_DRAWING = 3.0  # seconds of counting
 _PILOTS, _ROWS_PER_PILOT = 16, 250_000
 
 
-def list_occurrences(job: MotifJob, limit: int | None, seed: int) -> tuple[pl.DataFrame | list[Chunk], dict[str, Any]]:
-    """The table, and facts for run.json.
+def list_occurrences(job: MotifJob, limit: int | None, seed: int) -> tuple[Held, dict[str, Any]]:
+    """The tables `instances` and `participation`, and facts for run.json.
 
     Counting first tells its size, evens its parts, and makes a sample a choice of ranks.
     """
@@ -41,21 +41,44 @@ def list_occurrences(job: MotifJob, limit: int | None, seed: int) -> tuple[pl.Da
     plan = make_plan(job, counting)
     check(int(plan.facts["fewest"]))
     if limit and (drawn := _draw(job, plan, limit, seed)):
-        return job.graph.named_table(drawn[0], *listing.columns), drawn[1]
-    stretches, total = [], 0
+        rows, nodes = drawn[0].rename(dict(zip(counting.columns, listing.columns))), job.graph.info["nodes"]
+        held = np.array([np.bincount(column.to_numpy(), minlength=nodes) for column in rows]).T
+        tables = {
+            "instances": job.graph.named_table(rows, *listing.columns),
+            "participation": _participation(job, held),
+        }
+        return tables, drawn[1]
+    stretches, total, held = [], 0, np.zeros((job.graph.info["nodes"], size), np.int64)
     for each in map_reduce(job, counting, plan):
-        stretches.append(as_frame(each.result.chunk))
+        found = as_frame(each.result.chunk)
+        stretches.append(found.select("first", "stop", "rows").drop_nulls())
+        found = found.drop_nulls("node")
+        held[found["node"].to_numpy()] += found.select(counting.columns).to_numpy()
         check(total := total + int(stretches[-1]["rows"].sum()))
     wanted = _ranks(total, limit, seed)
     parts = listing.plan_of(pl.concat(stretches).sort("first"), wanted, plan.seconds)
-    return in_order(map_reduce(job, listing, parts)), {"occurrences": total, "rows": len(wanted)}
+    listed = in_order(map_reduce(job, listing, parts))
+    return {"instances": listed, "participation": _participation(job, held)}, {
+        "occurrences": total,
+        "rows": len(wanted),
+    }
+
+
+def _participation(job: MotifJob, held: Array) -> pl.DataFrame:
+    """From each node's occurrences by position: the nodes that have any, the busiest first."""
+    table = job.graph.nodes.select("node").hstack(pl.DataFrame(held, job.matcher.pattern.names, orient="row"))
+    return (
+        table.with_columns(total=held.sum(axis=1))
+        .filter(pl.col("total") > 0)
+        .sort(-pl.col("total"), maintain_order=True)
+    )
 
 
 def _draw(job: MotifJob, plan: Plan, limit: int, seed: int) -> tuple[pl.DataFrame, dict[str, Any]] | None:
     """The first `limit` distinct occurrences of the seed's batches, or None once counting promises to be quicker."""
     if plan.seconds < _WORTH_DRAWING or plan.facts["fewest"] < 4 * limit:
         return None
-    need = 32 * job.matcher.size * (limit + job.graph.info["pairs"])
+    need = job.matcher.size * (32 * (limit + job.graph.info["pairs"]) + 12 * job.matcher.size * limit)
     require_memory(need, "The sample and its tables", "Give a smaller --limit, or use a larger machine.")
     trials, hits = rejection.Trials(job.matcher, seed, 2 * limit), []
     rows, done = np.empty((0, job.matcher.size), np.uint32), 0
@@ -66,7 +89,8 @@ def _draw(job: MotifJob, plan: Plan, limit: int, seed: int) -> tuple[pl.DataFram
         # The rounds follow from the draws alone, so the workers cannot change which way is taken.
         batches = range(done, max(done + 1, min(2 * done, int(needed) + 1)))
         found, done = reduce(job, trials, trials.plan_of(batches)), batches.stop
-        rows = rejection.distinct(np.concatenate([rows, found.select(trials.columns).to_numpy(order="c")]))[:limit]
+        rows = np.concatenate([rows, found.select(trials.columns).to_numpy(order="c")])
+        rows = rejection.distinct(rows, job.matcher.pattern.demands)[:limit]
         hits.append(found.unique("batch"))
     estimate, error = rejection.estimate(pl.concat(hits), done)
     facts = {"occurrences": None, "estimated_occurrences": estimate, "estimated_occurrences_se": error, "rows": limit}

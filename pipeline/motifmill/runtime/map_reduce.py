@@ -220,15 +220,13 @@ class _Work:
         for numbers in _batches(whole, max(1, int(most))):
             assert replicas is not None
             units = [self._unit(number) for number in numbers]
-            call = partial(
-                tasks.run_replicas, reduction, self.plan, replicas._replace(numbers=numbers), units, self._encode
-            )
+            call = partial(tasks.run_replicas, reduction, self.plan, replicas.only(numbers), units, self._encode)
             yield Task(call, each * len(numbers), _Step(numbers[0], None, True))
 
     def _parts(self, number: int) -> Iterator[Task]:
         needs, done = None, set(self._done.get(number, ()))
         if number != ORIGINAL and self.replicas:
-            needs = Task(partial(tasks.draw, self.reduction, self.replicas._replace(numbers=[number])))
+            needs = Task(partial(tasks.draw, self.reduction, self.replicas.only([number])))
         for i, (part, seconds) in enumerate(self.plan.parts):
             if i not in done:
                 first = needs is not None and i == 0

@@ -16,6 +16,7 @@ from motifmill.kernels.table import doubled, new_table
 from motifmill.matching import Matcher
 from motifmill.matching.rejection import Trials
 from motifmill.nulls.pairset import MOST_MATRIX_NODES
+from motifmill.patterns.pattern import Pattern
 
 
 def small_jobs(commands: Callable[[str], Any]) -> Iterator[Callable[[], Any]]:
@@ -42,6 +43,9 @@ def small_jobs(commands: Callable[[str], Any]) -> Iterator[Callable[[], Any]]:
             yield job("orbits", small, directed, size=size, edges=edges)
         yield job("clusters", dense, directed, motif="4-clique")
         yield job("instances", small, directed, motif="4-cycle")
+        yield job("count", small, directed, query="A -- B [label = 1]; B -- C", weight="label", intensity=True)
+        for network in (tiny, large):
+            yield job("randomize", network, directed, null="contacts", contacts=network, replicas=1, swaps_per_edge=1)
         yield job("cores", small, directed)
         yield job("roles", small, directed, roles=2)
     yield job("count", [tiny, small], False, size=3)
@@ -50,7 +54,7 @@ def small_jobs(commands: Callable[[str], Any]) -> Iterator[Callable[[], Any]]:
 
 
 def _of_long_jobs(network: Any) -> None:
-    trials = Trials(Matcher(38, 3), seed=0, most=1)
+    trials = Trials(Matcher(Pattern.of(38, 3)), seed=0, most=1)
     trials.run(trials.prepare(network, ORIGINAL), 0)
     expected_subgraphs(network, 3)
     doubled(new_table(4))

@@ -34,7 +34,7 @@ class Counted(NamedTuple):
 class NullJob:
     def __init__(self, job: Job, spec: Run | Randomize | Estimate) -> None:
         self.job, self.spec = job, spec
-        self.sides = _sides(job, spec.bipartite)
+        self.sides = _sides(job, False if spec.null == "given" else spec.bipartite)
         self.model = choose_model(job.graph, spec, self.sides.sides)
         self.events = collections.Counter[str](job.earlier.info["null"]["events"] if job.earlier else {})
         self._guess = self.model.seconds(job.graph.info["pairs"], {})
@@ -109,7 +109,7 @@ def _calibrate(model: NullModel, resident: Resident) -> dict[str, Any]:
 
 
 def _time_replica(model: NullModel, resident: Resident) -> float:
-    replicas = model.replicas(resident.network, model.calibrate(resident.network), range(2))
+    replicas = model.replicas(resident.network, model.calibrate(resident.network), [0, 0])
     next(replicas)
     began = time.thread_time()
     next(replicas)

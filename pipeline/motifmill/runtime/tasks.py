@@ -23,6 +23,9 @@ class Replicas(NamedTuple):
     calibration: dict[str, Any]
     numbers: Sequence[int]
 
+    def only(self, numbers: Sequence[int]) -> "Replicas":
+        return Replicas(self.model.only(numbers), self.calibration, numbers)
+
 
 def prepared(reduction: Reduction, resident: Resident) -> Prepared:
     return partial(resident.shared, reduction.preparation, reduction.prepare_own)

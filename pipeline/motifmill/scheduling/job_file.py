@@ -15,6 +15,7 @@ from motifmill.options.census import OnGraph
 from motifmill.options.commands import COMMANDS
 from motifmill.options.counting import Means
 from motifmill.options.running import Running
+from motifmill.patterns.query import read_query
 from motifmill.readers import list_files
 from motifmill.redaction import without_secrets
 from motifmill.storage.folder import Folder, as_json, checksum
@@ -92,6 +93,8 @@ class JobFile:
                 options[key] = [_located(self.home, str(each)) for each in value]
             elif key == "labels" and "smiles" in options and not os.path.isfile(_located(self.home, str(value))):
                 declared[key] = None if "://" not in str(value) else declared[key]  # a column
+            elif key == "query" and os.path.isfile(_located(self.home, str(value))):
+                options[key] = read_query(_located(self.home, value)).text
             elif path and isinstance(value, str):
                 options[key] = _located(self.home, value)
         if place := {key: getattr(batch, key) for key in _PLACE if getattr(batch, key) is not None}:

@@ -22,11 +22,18 @@ def census_table(census: pl.DataFrame, sizes: Sequence[int], directed: bool) -> 
         shares = np.array(counts, float) / total
         order = np.argsort(-shares, kind="stable")
         own = {column.name: column for column in table[order] if column.name != "replica"}
-        first = [own.pop("size"), motifs := own.pop("motif"), *captions(motifs, size, directed), own.pop("count")]
+        first = [
+            own.pop("size"),
+            motifs := own.pop("motif"),
+            *captions(motifs, size, directed, own.get("labels")),
+            own.pop("count"),
+        ]
         tables.append(pl.DataFrame([*first, pl.Series("concentration", shares[order]), *own.values()]))
     return pl.concat(tables) if tables[1:] else tables[0]
 
 
-def census_in(motifs: pl.DataFrame) -> pl.DataFrame:
-    """The network's own census, from a run's table."""
-    return motifs.filter(pl.col("count") > 0).select("size", "motif", "count", "^(count_se|labels|disjoint|is_unique)$")
+def census_in(motifs: pl.DataFrame, absent: bool = False) -> pl.DataFrame:
+    """The network's own census, from a run's table. With `absent`, also the classes that it lacks."""
+    return motifs.filter((pl.col("count") > 0) | absent).select(
+        "size", "motif", "count", "^(count_se|labels|disjoint|is_unique)$"
+    )

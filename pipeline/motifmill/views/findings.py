@@ -14,6 +14,7 @@ from motifmill.storage.manifest import Manifest
 
 MOTIF, ANTI_MOTIF = "motif", "anti-motif"
 _BINS = 32
+_MOST_CARDS = {MOTIF: 60, ANTI_MOTIF: 30}  # of one size
 
 
 def on_concentrations(info: Manifest) -> bool:
@@ -31,6 +32,19 @@ def strongest(judged: pl.DataFrame, verdict: str) -> pl.DataFrame:
     return chosen.sort(-pl.col("strength").abs(), -pl.col("count").cast(pl.Float64), maintain_order=True)
 
 
+def singled_out(info: Manifest) -> bool:
+    """Whether the run tested some named circuits, and took no census."""
+    return bool(info["options"].get("motif") or info["options"].get("query"))
+
+
+def featured(info: Manifest, judged: pl.DataFrame) -> pl.DataFrame:
+    """The classes that get a card in the report."""
+    if singled_out(info):
+        return judged
+    sizes = (judged.filter(size=size) for size in info["options"]["size"])
+    return pl.concat(strongest(table, verdict).head(most) for table in sizes for verdict, most in _MOST_CARDS.items())
+
+
 def sparse_first(classes: pl.DataFrame) -> pl.DataFrame:
     """The order of a profile's axis: by linked pairs, then by arcs, which puts the open triads before the closed."""
     links = pl.col("edges").str.count_matches(" ")
@@ -44,7 +58,7 @@ def profile_classes(table: pl.DataFrame, most: int) -> pl.DataFrame:
 
 
 def title(row: dict[str, Any]) -> str:
-    return row.get("name") or f"id {row['motif']}"
+    return "the query" if row.get("query") else row.get("name") or f"id {row['motif']}"
 
 
 class Histogram(NamedTuple):

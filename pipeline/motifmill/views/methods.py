@@ -5,7 +5,7 @@ from typing import Any
 from motifmill.notices import counted
 from motifmill.nulls.choice import MODELS
 from motifmill.storage.manifest import Manifest
-from motifmill.views.findings import on_concentrations
+from motifmill.views.findings import on_concentrations, singled_out
 
 _POOLED = (
     "The false discovery rate q came from the Benjamini–Hochberg procedure on ranks pooled over a size's classes: "
@@ -19,7 +19,7 @@ def methods_paragraph(info: Manifest) -> str:
     tool, python = versions.pop("motifmill"), versions.pop("python")
     libraries = ", ".join(f"{name} {version}" for name, version in versions.items())
     opening = f"Network motifs were found with motifmill {tool} (Python {python}; {libraries})."
-    return " ".join([opening, *_network(info), *_census(info), *_null(info), *_tests(info)])
+    return " ".join([opening, *_network(info), *_census(info), *_null(info), *_tests(info), *_weights(info)])
 
 
 def listed(words: list[Any]) -> str:
@@ -34,7 +34,7 @@ def _network(info: Manifest) -> list[str]:
     losses = [
         counted(dropped[key], noun) for key, noun in (("loops", "self-loop"), ("repeats", "repeat")) if dropped[key]
     ]
-    said = []
+    said = ["A self-loop coloured its node, and was no edge."] * graph.get("loops", {}).get("kept", False)
     if "where" in read:
         said.append(f"Only the input's rows with {listed(read['where'])} were used.")
     if "min_weight" in read:
@@ -44,11 +44,22 @@ def _network(info: Manifest) -> list[str]:
         + (f" after removing {listed(losses)}." if losses else ".")
     )
     kinds = [counted(len(graph[f"{of}_labels"]), f"{of} label") for of in ("node", "edge") if graph[f"{of}_labels"]]
-    return said + [f"Subgraphs were told apart by its {listed(kinds)}." for _ in kinds[:1]]
+    if info["options"].get("query"):
+        return said + ["Nodes and edges were labelled by the query's tests that they passed." for _ in kinds[:1]]
+    return said + [f"Subgraphs were told apart by its {listed(kinds)}." for _ in kinds[: not singled_out(info)]]
 
 
 def _census(info: Manifest) -> list[str]:
     options = info["options"]
+    if query := options.get("query"):
+        return [
+            f"The matches of the query “{' '.join(query.replace(chr(10), '; ').split())}” were counted exactly, each once up to its symmetries."
+        ]
+    if options.get("motif"):
+        coloured = f", coloured {options['colouring']}," if options["colouring"] else ""
+        return [
+            f"The induced occurrences of motif {listed(options['motif'])}{coloured} were counted exactly, with no census."
+        ]
     what = f"{'weakly ' * info['graph']['directed']}connected subgraphs of {listed(options['size'])} nodes"
     what = f"{what}, induced or not," if options.get("non_induced") else f"induced, {what}"
     samples = [each for each in info.get("sampling", ()) if each["sampler"] != "exact"]
@@ -74,7 +85,27 @@ def kept_by_null(info: Manifest) -> str:
     degrees = "in-, out- and mutual degree" if graph["directed"] else free
     by = " and ".join(f"{of} label" for of, key in (("edge", "edge"), ("neighbour", "node")) if graph[f"{key}_labels"])
     free, degrees = (f"{each} by {by}" if by else each for each in (free, degrees))
-    return model.keeps.format(free=free, degrees=degrees)
+    return model.keeps.format(
+        free=free, degrees=degrees, edges="one-way edges and mutual pairs" if graph["directed"] else "edges"
+    )
+
+
+def question(info: Manifest) -> str | None:
+    """With labels there are two questions, which are easily taken for each other."""
+    coloured = info["graph"]["node_labels"] or info["graph"]["edge_labels"]
+    told_apart = not info["options"].get("motif") or info["options"]["colouring"]
+    return f"This run asks {MODELS[info['null']['model']].asks}." if coloured and told_apart else None
+
+
+def loops_in_words(info: Manifest) -> str | None:
+    if (loops := info.get("loops")) is None:
+        return None
+    return f"The input has {counted(loops['found'], 'self-loop')}, where its degrees predict {loops['expected']:,.1f}."
+
+
+def _weights(info: Manifest) -> list[str]:
+    said = "Intensity and coherence (Onnela et al., 2005) were compared with those under {} of the weights among the edges."
+    return [said.format(counted(info["options"]["replicas"], "permutation"))] * bool(info["options"].get("intensity"))
 
 
 def how_drawn(info: Manifest) -> list[str]:
@@ -103,8 +134,10 @@ def _tests(info: Manifest) -> list[str]:
     unique, pooled = options.get("min_disjoint"), info.get("statistics") == "pooled ranks"  # not so in motifmill 0.1
     sampled = any(each["sampler"] != "exact" for each in info.get("sampling", ()))
     return [
-        f"For each class, z is its {scored} less the random networks' mean, divided by their standard deviation, and "
-        "the significance profile is the vector of z scaled to unit length within each size.",
+        f"For each class, z is its {scored} less the random networks' mean, divided by their standard deviation"
+        + ", and the significance profile is the vector of z scaled to unit length within each size"
+        * (not singled_out(info))
+        + ".",
         "One-sided empirical p-values were (1 + random networks at least as extreme) / (1 + random networks).",
         _POOLED if pooled else "They were adjusted within each size by the Benjamini–Hochberg procedure.",
         f"A class was called a motif if {'p and ' * pooled}q ≤ {options['max_q']:g}, its {scored} was at least "

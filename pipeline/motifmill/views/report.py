@@ -10,11 +10,10 @@ from motifmill.storage.tables import Tables
 from motifmill.views import findings
 from motifmill.views.findings import ANTI_MOTIF, MOTIF, Histogram
 from motifmill.views.listing import listing
-from motifmill.views.methods import how_drawn, kept_by_null, methods_paragraph
+from motifmill.views.methods import how_drawn, kept_by_null, loops_in_words, methods_paragraph, question
 from motifmill.views.pages import render
 from motifmill.views.sketch import Inks, Sketch, sketches
 
-_MOST_CARDS = {MOTIF: 60, ANTI_MOTIF: 30}  # of one size
 _MOST_BARS = 22
 
 
@@ -22,19 +21,18 @@ class Card(NamedTuple):
     row: dict[str, Any]
     sketch: Sketch
     histogram: Histogram
+    carriers: dict[str, Any] | None
 
 
 def render_report(result: Tables) -> bytes:
     info, motifs, replicas = result.info, result.table("motifs"), result.frames("replicas")
     graph, judged = info["graph"], findings.with_verdicts(info, motifs)
     palette, tables = Inks.of(graph), {size: judged.filter(size=size) for size in info["options"]["size"]}
-    featured = pl.concat(
-        findings.strongest(table, verdict).head(most)
-        for table in tables.values()
-        for verdict, most in _MOST_CARDS.items()
-    )
+    featured = findings.featured(info, judged)
     drawn = sketches(featured, graph["directed"], palette)
-    cards = list(map(Card, featured.to_dicts(), drawn, findings.histograms(info, featured, replicas)))
+    rows, known = featured.to_dicts(), {_class_of(each): each for each in info.get("carriers", ())}
+    carriers = [known.get(_class_of(row)) for row in rows]
+    cards = list(map(Card, rows, drawn, findings.histograms(info, featured, replicas), carriers))
     sizes = []
     for size, table in tables.items():
         bars = findings.profile_classes(table.drop_nulls("profile"), _MOST_BARS if size < 6 else 2 * _MOST_BARS // 3)
@@ -46,19 +44,22 @@ def render_report(result: Tables) -> bytes:
                 "classes": table.height,
                 "scored": table["profile"].count(),
                 "seen": table.filter(pl.col("count") > 0).height,
-                "found": {verdict: table.filter(verdict=verdict).height for verdict in _MOST_CARDS},
+                "found": {verdict: table.filter(verdict=verdict).height for verdict in (MOTIF, ANTI_MOTIF)},
                 "cards": [card for card in cards if card.row["size"] == size],
                 "bars": list(zip(bars.to_dicts(), sketches(bars, graph["directed"], palette))),
             }
         )
-    labels = info["options"]["node_labels"]
+    files = {name: _file_name(str(path)) for name in ("node_labels", "nodes") if (path := info["options"].get(name))}
     page = render(
         "report.html",
-        info=info | {"options": info["options"] | {"node_labels": labels and _file_name(str(labels))}},
+        info=info | {"options": info["options"] | files},
         name=network_name(info).replace("The ", "the ", 1),
         read=summary(graph | {"read": graph["read"] | {"input": network_name(info)}}),
         palette=palette,
         sizes=sizes,
+        alone=cards if findings.singled_out(info) else None,
+        question=question(info),
+        loops=loops_in_words(info),
         shares=findings.on_concentrations(info),
         kept=kept_by_null(info),
         how_drawn=how_drawn(info),
@@ -66,6 +67,10 @@ def render_report(result: Tables) -> bytes:
         listing=listing(judged, graph["directed"], palette),
     )
     return page.encode()
+
+
+def _class_of(row: dict[str, Any]) -> tuple[Any, ...]:
+    return row["size"], row["motif"], row.get("labels")
 
 
 def network_name(info: Manifest) -> str:

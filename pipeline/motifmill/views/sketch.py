@@ -1,28 +1,20 @@
 """A motif as circles, lines and arrowheads, which pages show in SVG and plots with matplotlib."""
 
-import json
 import math
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from motifmill.patterns.codes import arcs_of, matrices
+from motifmill.patterns.pattern import LABEL_WORD, Labels, labels_in
 from motifmill.views.layout import node_radius, place
 
 INK, FAINT, NULL, OVER, UNDER = "#2b3440", "#66707d", "#b4bdc9", "#c8421d", "#1f66ad"
 # Okabe and Ito's inks, which colour-blind readers can tell apart, and then some of Paul Tol's.
 INKS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255", "#999933", "#777777")
 
-_WORD = re.compile(r'(\d+)(?:(->|--)(\d+))?:("(?:[^"\\]|\\.)*"|[^ ]+)')  # of the column `labels`
-
 Point = tuple[float, float]
-
-
-class Labels(NamedTuple):
-    nodes: dict[int, str]
-    arcs: dict[tuple[int, int], str]
 
 
 class Inks(NamedTuple):
@@ -68,26 +60,12 @@ class Sketch(NamedTuple):
     strokes: list[Stroke]
 
 
-def labels_in(labels: str | None) -> Labels:
-    """Reads text such as `0:gene 1:TF 1->0:+`."""
-    found = Labels({}, {})
-    for u, arrow, v, word in _WORD.findall(labels or ""):
-        label = json.loads(word) if word.startswith('"') else word
-        if not arrow:
-            found.nodes[int(u)] = label
-            continue
-        found.arcs[int(u), int(v)] = label
-        if arrow == "--":
-            found.arcs[int(v), int(u)] = label
-    return found
-
-
 def worded(labels: str) -> str:
     """The same text with arrows that a browser will not break a line in."""
     arrows = {None: "", "->": "→", "--": "−"}
-    return _WORD.sub(lambda word: f"{word[1]}{arrows[word[2]]}{word[3] or ''}:\N{NO-BREAK SPACE}{word[4]},", labels)[
-        :-1
-    ]
+    return LABEL_WORD.sub(
+        lambda word: f"{word[1]}{arrows[word[2]]}{word[3] or ''}:\N{NO-BREAK SPACE}{word[4]},", labels
+    )[:-1]
 
 
 def sketches(classes: pl.DataFrame, directed: bool | Sequence[bool], inks: Inks) -> list[Sketch]:

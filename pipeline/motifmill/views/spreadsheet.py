@@ -18,6 +18,7 @@ def csv_file(result: Tables) -> dict[str, bytes]:
 
 
 def as_csv(table: pl.DataFrame) -> bytes:
+    table = table.with_columns(pl.selectors.list().cast(pl.List(pl.String)).list.join(" "))
     # A spreadsheet runs a cell that starts with one of these; after an apostrophe it is text.
     text = pl.col(pl.String).str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1")
     table = table.with_columns(text)

@@ -5,10 +5,12 @@ import polars as pl
 from rich.console import Console
 
 from motifmill.api.result import Result
-from motifmill.cli.tables import print_table
+from motifmill.cli.tables import print_table, rows_shown
 from motifmill.notices import counted
 from motifmill.stats.significance import with_strength
+from motifmill.views.findings import singled_out
 from motifmill.views.groups import recurring
+from motifmill.views.methods import loops_in_words, question
 
 _ROWS = 20
 
@@ -23,6 +25,7 @@ _MOTIF_FORMATS: dict[str, Callable[[Any], str]] = {
     "count": _amount,
     "count_se": _amount,
     "disjoint": _amount,
+    "intensity": _amount,
     "null_mean": _amount,
     "null_sd": _amount,
     "concentration": "{:.3%}".format,
@@ -56,7 +59,12 @@ def _show_many(console: Console, result: Result) -> None:
         table = classes.filter(size=size).drop("size")
         found = counted(table.filter(pl.col("networks") > 0).height, "class", "classes")
         console.print(f"Size {size}: {found} in {networks}, over all of them.", style="bold")
-        print_table(console, table.head(_ROWS), {"count": "{:,.0f}".format, "median_z": "{:z.1f}".format}, ["edges"])
+        print_table(
+            console,
+            table.head(rows_shown(result, _ROWS)),
+            {"count": "{:,.0f}".format, "median_z": "{:z.1f}".format},
+            ["edges"],
+        )
     console.print(f"Each network's rows {'are in motifs.parquet' if result.folder else 'are kept with --out DIR'}.")
 
 
@@ -64,10 +72,12 @@ def show(console: Console, result: Result) -> None:
     if "networks" in result.tables:
         return _show_many(console, result)
     tested = "z" in result.motifs.columns
+    most, alone = rows_shown(result, _ROWS), singled_out(result.info)
     for size in result.info["options"]["size"]:
         table = result.motifs.filter(size=size)
         classes = counted(table.filter(pl.col("count") > 0).height, "class", "classes")
         heading = f"Size {size}: {_total(table, result.info['options'])} in {classes}"
+        heading = f"Size {size}: {counted(table.height, 'pattern')}, with no census" if alone else heading
         if tested:
             replicas = counted(result.info["options"]["replicas"], "replica")
             heading += f"; {counted(int(table['is_motif'].sum()), 'motif')} against {replicas}"
@@ -75,16 +85,18 @@ def show(console: Console, result: Result) -> None:
             if rare := int(table["is_anti_motif"].sum()):
                 heading += f", and {counted(rare, 'anti-motif')}"
         console.print(f"{heading}.", style="bold")
-        last = ["null_mean", "null_sd", "z", "q", "is_motif"] if tested else ["concentration"]
+        last = ["null_mean", "null_sd", "z", "q", "is_motif"] if tested else ["concentration"] * (not alone)
+        last += ["^(intensity|coherence|intensity_z|coherence_z)$"]
         formats = _MOTIF_FORMATS
         if result.info["options"].get("score") == "concentration":
             last = ["concentration", *last]
             formats = formats | dict.fromkeys(["null_mean", "null_sd"], formats["concentration"])
         if table.height:
-            shown = table.head(_ROWS).select(
-                "motif", "name", "edges", "^labels$", "count", "^(count_se|disjoint)$", *last
-            )
+            named = ["query"] if "query" in table.columns else ["motif", "name", "edges", "^labels$"]
+            shown = table.head(most).select(*named, "count", "^(count_se|disjoint)$", *last)
             print_table(console, shown, formats, spare=["null_sd", "edges", "null_mean", "q"])
-        if table.height > _ROWS:
+        if table.height > most:
             where = "in motifs.csv" if result.folder else "that --out DIR would keep"
-            console.print(f"... and {counted(table.height - _ROWS, 'more class', 'more classes')} {where}.")
+            console.print(f"... and {counted(table.height - most, 'more class', 'more classes')} {where}.")
+    for said in filter(None, [loops_in_words(result.info), question(result.info)] if tested else []):
+        console.print(said)
