@@ -21,7 +21,8 @@ from motifmill.matching.tails import empty_tails
 from motifmill.patterns.pattern import Pattern
 
 _NOTHING = Found(np.empty((0, 0), np.uint32), np.empty(0, np.int64), np.empty((0, 0), np.int64), empty_tails(0, 0, 0))
-_STRATA, _DESCENTS = 256, 128  # in each stratum
+_STRATA, _GLANCE, _DESCENTS = 256, 8, 128  # in each stratum
+_WORTH_PROBING = 5e7  # entries, and nodes of occurrences
 _SECONDS_PER_ENTRY, _ENTRIES_PER_PLAN = 1.2e-9, 50  # to set out from a root edge
 _DOUBT = 4  # standard errors that are taken off an estimate before anything is refused for it
 
@@ -89,9 +90,12 @@ class Matcher:
         guess = self._guess(search)
         if not guess.any():
             return Forecast(guess, guess, 0, 0)
-        before, probes = np.cumsum(guess), _STRATA * _DESCENTS
-        edges = np.searchsorted(before, (np.arange(probes) + 0.5) / probes * before[-1])
-        rates = descend(search, edges, stream(0, PROBE)) / guess[edges]
+        before = np.cumsum(guess)
+        for probes in (_STRATA * _GLANCE, _STRATA * _DESCENTS):
+            edges = np.searchsorted(before, (np.arange(probes) + 0.5) / probes * before[-1])
+            rates = descend(search, edges, stream(0, PROBE)) / guess[edges]
+            if before[-1] * (10 * self.size * rates[0] + rates[1]).mean() < _WORTH_PROBING:
+                break
         shares = rates[0] * before[-1] / probes
         roots = np.unique(
             np.searchsorted(search.lists.start[:: search.lists.each], edges, side="right"), return_inverse=True

@@ -81,10 +81,11 @@ def advance(search: Search, branch: Branch, stop: int, found: Found) -> int:
                 made = _write(search, branch, plan, found.rows, made)
             elif last < len(branch.node) - 1:
                 work += _tail(search, branch, plan, found.tails)
-            elif len(found.held):
-                found.counts[len(found.counts) + edge - stop] += _hold(search, branch, plan, found.held)
             else:
-                found.counts[len(found.counts) + edge - stop] += _count(search, branch, plan)
+                count = _count(search, branch, plan)
+                found.counts[len(found.counts) + edge - stop] += count
+                if count > 0 and len(found.held) > 0:
+                    _hold(search, branch, plan, found.held, count)
             depth -= 1
         else:
             if branch.marked[depth]:
@@ -201,17 +202,14 @@ def _count(search: Search, branch: Branch, plan: int) -> int:
 
 
 @step
-def _hold(search: Search, branch: Branch, plan: int, held: Array) -> int:
-    mask, word, count = search.plans.mask[plan, -1], search.plans.word[plan, -1], 0
+def _hold(search: Search, branch: Branch, plan: int, held: Array, count: int) -> None:
+    mask, word = search.plans.mask[plan, -1], search.plans.word[plan, -1]
     column = u64(search.plans.position[plan, -1])
     for e in range(branch.at[-1], branch.end[-1]):
         v = search.lists.neighbour[u64(e)]
-        matches = branch.word[v] & mask == word
-        held[column, v] += matches
-        count += matches
-    for depth in range(len(branch.node) - 1 if count else 0):
+        held[column, v] += branch.word[v] & mask == word
+    for depth in range(len(branch.node) - 1):
         held[search.plans.position[plan, depth], branch.node[depth]] += count
-    return count
 
 
 @routine
