@@ -6,7 +6,6 @@ from collections import Counter
 import numpy as np
 import polars as pl
 import pytest
-from nulls.spaces import assert_uniform, build, draws, parse, realisations
 
 import motifmill as mm
 from motifmill.errors import InputError
@@ -17,6 +16,7 @@ from motifmill.nulls.contacts import Contacts
 from motifmill.nulls.distance import Distance
 from motifmill.nulls.erdos_renyi import ErdosRenyi
 from motifmill.nulls.labels import Labels
+from nulls.spaces import assert_uniform, build, draws, parse, realisations
 
 GRAPHS = [("01 12 20 34 45 53", True), ("01 10 23 32 04 45 52", True), ("01 12 23 34 45 50", False)]
 

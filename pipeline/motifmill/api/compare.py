@@ -19,6 +19,7 @@ from motifmill.storage.folder import Folder, as_json, checksum
 from motifmill.storage.manifest import FORMAT
 from motifmill.storage.output import open_output
 from motifmill.version import __version__
+from motifmill.views.findings import singled_out
 from motifmill.views.methods import listed
 from motifmill.views.profiles import correlation_table
 from motifmill.views.report import network_name
@@ -117,6 +118,8 @@ def _require_comparable(name: str, result: Result, spec: Compare) -> None:
         raise InputError(
             f"{name} is a result of `{made_by}`, which has no profile. Compare results of `run` or `batch`."
         )
+    if made_by == "run" and singled_out(result.info):
+        raise InputError(f"{name} tested named motifs, and has no profile. Compare runs of a whole --size.")
     if spec.out is not None and result.folder and Folder.at(spec.out).resolved() == result.folder.resolved():
         raise InputError(f"--out is {name}, one of the results to compare. Choose another folder.")
     if spec.measure not in result.table("history" if made_by == "batch" else "motifs").columns:

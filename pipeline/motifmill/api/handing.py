@@ -98,7 +98,7 @@ def _loaded(result: Tables, network: Any) -> Graph:
     same_ids = all(table["node"].dtype == graph.nodes["node"].dtype for table in _tables(result, _PER_NODE, "node"))
     if not same_ids or any(graph.info[fact] != then[fact] for fact in ("nodes", "edges", "directed")):
         raise InputError(
-            f"The result is of {then['nodes']:,} nodes and {then['edges']:,} edges, and the network given is {graph!r}, "
+            f"The result is of {then['nodes']:,} nodes and {then['edges']:,} edges, and this network is {graph!r}, "
             "or has other ids. Give the one that it was made from."
         )
     return graph

@@ -25,15 +25,10 @@ def run(network: Any, spec: Run) -> Tables:
             return job.finished
         if is_collection(job.graph.info):
             tables: Held = collection_tables(job, Censuses(spec, _run_one), "motifs", "replicas")
-            facts = {"null": {"model": spec.null}}
+            facts: dict[str, Any] = {"null": {"model": spec.null}}
         else:
             tables, facts = _run_one(job)
-            facts["loops"] = loops_of(job)
-            if job.output is not None:  # only the report shows them
-                shown = featured(
-                    {"options": job.options}, with_verdicts({"options": job.options}, as_frame(tables["motifs"]))
-                )
-                facts["carriers"] = carriers_of(job, shown if job.matchers else shown.filter("is_motif"))
+            facts |= _for_the_summary(job, tables["motifs"])
         job.remark(too_few_replicas(job.spec))
         return job.publish(tables, _readable, **facts, statistics="pooled ranks")
 
@@ -51,6 +46,13 @@ def _run_one(job: Any) -> Made:
     motifs = motif_table(census, counts, rows, job.graph.directed, fractions, spec)
     motifs = with_intensity(job, as_circuits(job, motifs) if circuits else motifs, weights, spec.replicas)
     return {"motifs": motifs, "replicas": replicas}, (method.facts if method else {}) | {"null": null.record}
+
+
+def _for_the_summary(job: CircuitJob, motifs: Any) -> dict[str, Any]:
+    if job.output is None:  # only the report shows who takes part
+        return {"loops": loops_of(job)}
+    info = {"options": job.options}
+    return {"loops": loops_of(job), "carriers": carriers_of(job, featured(info, with_verdicts(info, motifs)))}
 
 
 def _readable(result: Tables) -> dict[str, bytes]:

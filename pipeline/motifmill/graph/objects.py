@@ -1,4 +1,4 @@
-"""NetworkX's and igraph's graphs, from a table that begins with `node` and one that begins with `source` and `target`."""
+"""NetworkX's and igraph's graphs, from a table with `node` and one with `source` and `target`."""
 
 from typing import Any
 

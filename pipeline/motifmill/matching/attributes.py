@@ -71,7 +71,7 @@ def coloured_by(graph: Graph, query: Query, attributes: pl.DataFrame | None) -> 
     info |= {"node_labels": list(node_passed) or None, "edge_labels": list(edge_passed) or None}
     # The edges' labels follow from the values that the graph keeps, and the nodes' from a table beside it.
     content = [checksum(colours_of(each, list(node_passed)).tobytes()) for each in node_labels]
-    content += [graph.fingerprint, info.get("values") if edge_tests else None, repr((node_tests, edge_tests))]
+    content += [graph.fingerprint, str(info.get("values")) * bool(edge_tests), repr((node_tests, edge_tests))]
     info["fingerprint"] = info["former_fingerprint"] = checksum(as_json(content))[:32]
     tables = Tables({"command": "ingest", "graph": info}, None, {"nodes": nodes, "edges": [edges]})
     return Graph(tables), Passing(tuple(node_passed.values()), tuple(edge_passed.values()))

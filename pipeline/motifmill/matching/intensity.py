@@ -2,6 +2,7 @@
 
 An occurrence's intensity is the geometric mean of its edges' weights, and its coherence that over their arithmetic
 mean. A permutation leaves the occurrences where they are, so one listing serves a whole batch of permutations.
+Weights stay among the edges of one label: else a query for heavy edges would always find them heavier than chance.
 """
 
 import math
@@ -32,6 +33,7 @@ class Weighted(NamedTuple):
     network: Network
     edge: Array  # [entry, 2]: the places in `weights` of the arc out and of the arc in. One past the end is no arc.
     weights: Array
+    alike: list[Array]  # the places of each label's edges
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,9 @@ class Intensities(Reduction):
         places[pair, (source > target).astype(int)] = np.arange(edges.height)
         arc = numbered(network.csr).arc
         edge = np.stack([places.ravel()[arc], places.ravel()[arc ^ 1]], 1)
-        return Weighted(network, edge, edges[self.column].to_numpy())
+        labelled = edges.with_row_index().partition_by("label") if "label" in edges.columns else []
+        alike = [each["index"].to_numpy() for each in labelled] or [np.arange(edges.height)]
+        return Weighted(network, edge, edges[self.column].to_numpy(), alike)
 
     def plan(self, network: Network, prepared: Prepared, pace: Pace) -> Plan:
         """The workers have no say in the cut, which would change how the sums are rounded."""
@@ -85,9 +89,10 @@ class Intensities(Reduction):
         orders = np.arange(part.shares * width, min((part.shares + 1) * width, self.permutations + 1))
         weights = np.zeros((len(prepared.weights) + 1, len(orders)))
         weights[:-1] = prepared.weights[:, None]
-        for lane, order in enumerate(orders):
-            if order:
-                np.random.default_rng(stream(self.seed, SAMPLE, order)).shuffle(weights[:-1, lane])
+        for lane in np.flatnonzero(orders):
+            random = np.random.default_rng(stream(self.seed, SAMPLE, orders[lane]))
+            for places in prepared.alike:
+                weights[places, lane] = random.permutation(prepared.weights[places])
         edges, sums, scratch = np.array(matcher.pattern.edges), *np.zeros((2, 2, len(orders)))
         roots = weights ** (1 / len(edges))
         for rows in matcher.blocks(matcher.prepare(prepared.network), part.first, part.stop):

@@ -1,4 +1,4 @@
-"""The graph with a list of neighbours for each thing that a pattern asks of a pair, so that a search reads only that."""
+"""The graph with a list of neighbours for each thing that a pattern asks of a pair. A search reads only that."""
 
 from typing import NamedTuple
 

@@ -30,6 +30,7 @@ class Plans(NamedTuple):
     marking: Array  # bool [plan, depth]: whether later depths look at its marks, or could meet the node itself
     mask: Array  # [plan, depth]: the bits of a candidate's word that matter
     word: Array  # [plan, depth]: and their values
+    early: Array  # [plan, depth]: the bits of the mask that are known before the last node placed has made its marks
 
 
 def make_plans(pattern: Pattern, rules: Rules, counting: bool) -> Plans:
@@ -65,9 +66,12 @@ def make_plans(pattern: Pattern, rules: Rules, counting: bool) -> Plans:
                 mask[plan, depth] |= np.uint64(bits[key])
                 word[plan, depth] |= np.uint64(bits[key] * int(needed >= 0))
     kind = np.uint32 if used.max() <= 32 else np.uint64
+    early = mask & ~np.roll(np.bitwise_or.reduce(marks, axis=2), 1, axis=1)
     above = np.array([_bounds(demands, order) for order in orders.tolist()])
     source = np.ascontiguousarray(source)
-    return Plans(orders, source, above, last, marks.astype(kind), marking, mask.astype(kind), word.astype(kind))
+    return Plans(
+        orders, source, above, last, marks.astype(kind), marking, *(each.astype(kind) for each in (mask, word, early))
+    )
 
 
 def _are_twins(pattern: Pattern, u: int, v: int) -> bool:

@@ -5,14 +5,14 @@ of a root's lists, and so fixes the first two nodes. Any range of them is a piec
 the occurrences come in one order whatever the cut.
 
 Each node has a word that says in which lists of the placed nodes it lies, so one comparison tests all that is asked of
-a candidate.
+a candidate. Indices are unsigned, which spares numba a test for negative ones, and the search a tenth of its time.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.kernels.jit import Array, i64, kernel, routine, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, step, u64
 from motifmill.kernels.search import first_above
 from motifmill.matching.lists import Lists, length
 from motifmill.matching.plans import TAKEN, Plans
@@ -76,27 +76,27 @@ def advance(search: Search, branch: Branch, stop: int, found: Found) -> int:
             elif begins(search, plan, branch.node[0], edge):
                 depth, last, branch.at[1], branch.end[1] = 1, plans.last[plan], edge, edge + 1
         elif depth == last:
-            work += branch.end[last] - branch.at[last]
+            work += branch.end[u64(last)] - branch.at[u64(last)]
             if len(found.rows):
                 made = _write(search, branch, plan, found.rows, made)
             elif last < len(branch.node) - 1:
                 work += _tail(search, branch, plan, found.tails)
             else:
                 count = _count(search, branch, plan)
-                found.counts[len(found.counts) + edge - stop] += count
+                found.counts[u64(len(found.counts) + edge - stop)] += count
                 if count > 0 and len(found.held) > 0:
                     _hold(search, branch, plan, found.held, count)
             depth -= 1
         else:
-            if branch.marked[depth]:
+            if branch.marked[u64(depth)]:
                 work += _toggle(search, branch, plan, depth)
-            work -= branch.at[depth]
+            work -= branch.at[u64(depth)]
             more = _place_next(search, branch, plan, depth)
-            work += branch.at[depth]
+            work += branch.at[u64(depth)]
             if not more:
                 depth -= 1
             elif _open(search, branch, plan, depth + 1):
-                if plans.marking[plan, depth]:
+                if plans.marking[u64(plan), u64(depth)]:
                     work += _toggle(search, branch, plan, depth)
                 depth += 1
     branch.place[EDGE], branch.place[_PLAN], branch.place[_DEPTH] = edge, plan, depth
@@ -111,7 +111,7 @@ def floor(search: Search, root: int) -> int:
 
 @step
 def fits(search: Search, plan: int, depth: int, v: int) -> bool:
-    return i64(search.lists.able[u64(v)]) >> search.plans.position[plan, depth] & 1 != 0
+    return i64(search.lists.able[u64(v)]) >> search.plans.position[u64(plan), u64(depth)] & 1 != 0
 
 
 @step
@@ -129,19 +129,26 @@ def candidates(search: Search, node: Array, plan: int, depth: int) -> tuple[int,
     """The entries to try: those of the shortest list that must hold the node, above its bound."""
     lists, source, which = search.lists, search.plans.source, -1
     for earlier in range(depth - 1, -1, -1):
-        if source[plan, depth, earlier] >= 0:
-            other = lists.each * node[earlier] + source[plan, depth, earlier]
+        if source[u64(plan), u64(depth), u64(earlier)] >= 0:
+            other = lists.each * node[u64(earlier)] + source[u64(plan), u64(depth), u64(earlier)]
             if which < 0 or length(lists, other) < length(lists, which):
                 which = other
-    above = search.plans.above[plan, depth]
-    bound, end = node[above] if above else floor(search, node[0]), i64(lists.start[which + 1])
-    return first_above(lists.neighbour, i64(lists.start[which]), end, bound), end
+    above = search.plans.above[u64(plan), u64(depth)]
+    bound, end = node[u64(above)] if above else floor(search, node[0]), i64(lists.start[u64(which + 1)])
+    return first_above(lists.neighbour, i64(lists.start[u64(which)]), end, bound), end
 
 
 @step
 def _open(search: Search, branch: Branch, plan: int, depth: int) -> bool:
-    branch.at[depth], branch.end[depth] = candidates(search, branch.node, plan, depth)
-    return branch.at[depth] < branch.end[depth]
+    """Marks cost more than a look at the candidates, so none are made if all of those fail without them."""
+    at, end = candidates(search, branch.node, plan, depth)
+    if search.plans.marking[u64(plan), u64(depth - 1)]:
+        mask = search.plans.early[u64(plan), u64(depth)]
+        word = search.plans.word[u64(plan), u64(depth)] & mask
+        while at < end and branch.word[search.lists.neighbour[u64(at)]] & mask != word:
+            at += 1
+    branch.at[u64(depth)], branch.end[u64(depth)] = at, end
+    return at < end
 
 
 @step
@@ -166,14 +173,14 @@ def _rooted(search: Search, branch: Branch, edge: int) -> bool:
 @step
 def _toggle(search: Search, branch: Branch, plan: int, depth: int) -> int:
     """Writes a placed node's marks into its neighbours' words, or takes them out."""
-    lists, v, bound, work = search.lists, branch.node[depth], floor(search, branch.node[0]), 0
-    branch.marked[depth] ^= 1
-    branch.word[v] ^= TAKEN
+    lists, v, bound, work = search.lists, branch.node[u64(depth)], floor(search, branch.node[0]), 0
+    branch.marked[u64(depth)] ^= 1
+    branch.word[u64(v)] ^= TAKEN
     for which in range(lists.each):
-        bits, at = search.plans.marks[plan, depth, which], lists.each * v + which
+        bits, at = search.plans.marks[u64(plan), u64(depth), u64(which)], lists.each * v + which
         if bits:
             work += length(lists, at)
-            for e in range(i64(lists.start[at + 1]) - 1, i64(lists.start[at]) - 1, -1):
+            for e in range(i64(lists.start[u64(at + 1)]) - 1, i64(lists.start[u64(at)]) - 1, -1):
                 w = lists.neighbour[u64(e)]
                 if w <= bound:
                     break
@@ -183,19 +190,19 @@ def _toggle(search: Search, branch: Branch, plan: int, depth: int) -> int:
 
 @step
 def _place_next(search: Search, branch: Branch, plan: int, depth: int) -> bool:
-    mask, word = search.plans.mask[plan, depth], search.plans.word[plan, depth]
-    for e in range(branch.at[depth], branch.end[depth]):
+    mask, word = search.plans.mask[u64(plan), u64(depth)], search.plans.word[u64(plan), u64(depth)]
+    for e in range(branch.at[u64(depth)], branch.end[u64(depth)]):
         v = search.lists.neighbour[u64(e)]
         if branch.word[v] & mask == word and fits(search, plan, depth, i64(v)):
-            branch.node[depth], branch.at[depth] = v, e + 1
+            branch.node[u64(depth)], branch.at[u64(depth)] = v, e + 1
             return True
-    branch.at[depth] = branch.end[depth]
+    branch.at[u64(depth)] = branch.end[u64(depth)]
     return False
 
 
 @step
 def _count(search: Search, branch: Branch, plan: int) -> int:
-    mask, word, count = search.plans.mask[plan, -1], search.plans.word[plan, -1], 0
+    mask, word, count = search.plans.mask[u64(plan), -1], search.plans.word[u64(plan), -1], 0
     for e in range(branch.at[-1], branch.end[-1]):
         count += branch.word[search.lists.neighbour[u64(e)]] & mask == word
     return count
@@ -203,29 +210,33 @@ def _count(search: Search, branch: Branch, plan: int) -> int:
 
 @step
 def _hold(search: Search, branch: Branch, plan: int, held: Array, count: int) -> None:
-    mask, word = search.plans.mask[plan, -1], search.plans.word[plan, -1]
-    column = u64(search.plans.position[plan, -1])
+    mask, word = search.plans.mask[u64(plan), -1], search.plans.word[u64(plan), -1]
+    column = u64(search.plans.position[u64(plan), -1])
     for e in range(branch.at[-1], branch.end[-1]):
         v = search.lists.neighbour[u64(e)]
         held[column, v] += branch.word[v] & mask == word
     for depth in range(len(branch.node) - 1):
-        held[search.plans.position[plan, depth], branch.node[depth]] += count
+        held[u64(search.plans.position[u64(plan), u64(depth)]), u64(branch.node[u64(depth)])] += count
 
 
-@routine
+@step
 def _tail(search: Search, branch: Branch, plan: int, tails: Tails) -> int:
     last, position, count = search.plans.last[plan], search.plans.position, 0
     mask, word = search.plans.mask[plan, last], search.plans.word[plan, last]
-    for e in range(branch.at[last], branch.end[last]):
+    for e in range(branch.at[u64(last)], branch.end[u64(last)]):
         v = tails.candidates[0, u64(count)] = search.lists.neighbour[u64(e)]
         count += branch.word[v] & mask == word
-    barred = search.rules.barred[position[plan, last], position[plan, -1]]
+    barred = search.rules.barred[position[plan, last], position[u64(plan), -1]]
     return count_tail(search.lists, barred, tails, count, len(branch.node) - last)
 
 
 @step
 def _write(search: Search, branch: Branch, plan: int, rows: Array, made: int) -> int:
-    mask, word, position = search.plans.mask[plan, -1], search.plans.word[plan, -1], search.plans.position[plan]
+    mask, word, position = (
+        search.plans.mask[u64(plan), -1],
+        search.plans.word[u64(plan), -1],
+        search.plans.position[plan],
+    )
     first, column = made, u64(position[-1])
     for e in range(branch.at[-1], branch.end[-1]):
         v = search.lists.neighbour[u64(e)]
@@ -233,5 +244,5 @@ def _write(search: Search, branch: Branch, plan: int, rows: Array, made: int) ->
         made += branch.word[v] & mask == word
     for depth in range(len(position) - 1):
         for row in range(first, made):
-            rows[u64(row), u64(position[depth])] = branch.node[depth]
+            rows[u64(row), u64(position[depth])] = branch.node[u64(depth)]
     return made

@@ -79,7 +79,9 @@ class Totals(Reduction):
         for which, each in enumerate(costs):
             pieces = cut(each, seconds, shares=False) or [(Part(0, 0), 0.0)]
             ends = [-(-piece.first * _WHOLE // max(len(each), 1)) for piece, _ in pieces] + [_WHOLE]
-            parts += [(Part(*ends[i : i + 2], which), cost + setup / len(pieces)) for i, (_, cost) in enumerate(pieces)]
+            parts += [
+                (Part(ends[i], ends[i + 1], which), cost + setup / len(pieces)) for i, (_, cost) in enumerate(pieces)
+            ]
         return Plan(parts)
 
     def run(self, prepared: tuple[int, list[tuple[Any, int]]], part: Part) -> pl.DataFrame:

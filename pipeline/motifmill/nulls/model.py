@@ -44,7 +44,7 @@ class NullModel(ABC):
 
     @classmethod
     def read(cls, graph: Graph, spec: Spec) -> dict[str, Any]:
-        """New values for options, with tables in place of files. They are part of the job's identity, and `of` gets them."""
+        """New values for options, with tables in place of files. `of` gets them, and so does the job's identity."""
         return {}
 
     @classmethod

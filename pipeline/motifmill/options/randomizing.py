@@ -37,7 +37,7 @@ class Randomizing(Options):
         "What the random networks keep. switch: in-, out- and mutual degree. switch-free: the first two. "
         "configuration: those two, less the loops and repeats that it erases. groups: as switch, and the edges between "
         "each two --groups. triads: as switch, and the census of size 3. labels: the wiring, with the labels permuted. "
-        "erdos-renyi: the numbers of edges and mutual pairs. distance: as switch, and the edges in each band of length. "
+        "erdos-renyi: the numbers of edges and mutual pairs. distance: as switch, and the edges per band of length. "
         "contacts: as switch, within --contacts. given: whatever --graphs do.",
     )
     groups: Any = option(None, "For --null groups: a table of node and group, such as cell type.", "FILE", python=True)

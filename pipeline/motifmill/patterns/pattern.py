@@ -11,7 +11,7 @@ import numpy as np
 from motifmill.errors import InputError
 from motifmill.graph.csr import IN, MUTUAL, OUT
 from motifmill.kernels.jit import Array
-from motifmill.patterns.codes import arcs_of, code_of, motif_ids
+from motifmill.patterns.codes import arcs_of, code_of, least_orders, matrices, motif_ids
 
 UNLINKED, FREE = 0b0001, 0b1111  # sets of links: bit 0 allows none, and bits OUT, IN and MUTUAL those
 EITHER = MUTUAL  # the way of an edge whose direction does not matter
@@ -127,8 +127,17 @@ class Pattern:
     @cached_property
     def motif(self) -> int:
         """The id of the edges that it requires."""
+        return motif_ids([self._code], self.size)[0]
+
+    @property
+    def numbered(self) -> list[str]:
+        """The names, in the order of that motif's nodes."""
+        return [self.names[node] for node in least_orders(matrices([self._code], self.size))[0]]
+
+    @property
+    def _code(self) -> int:
         arcs = [arc for u, v, way in self.edges for arc in [(u, v), (v, u)][: 1 + (way == EITHER)]]
-        return motif_ids([code_of(arcs, self.size)], self.size)[0]
+        return code_of(arcs, self.size)
 
 
 def labels_in(labels: str | None) -> Labels:

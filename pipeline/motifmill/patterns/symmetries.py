@@ -18,7 +18,7 @@ def orbits_in(matrix: Array, fixed: Sequence[int] = ()) -> list[int]:
     plain = Counter(cells[u][v] for u, v in pairs if cells[u][v] == cells[v][u]).most_common(1)
     # nauty colours only vertices, so any other pair becomes a path through two, which are coloured by its cells.
     colours: list[tuple[int, int]] = [(0, u) if u in fixed else (1, cells[u][u]) for u in range(size)]
-    adjacent = {}
+    adjacent: dict[int, list[int]] = {}
     for u, v in pairs:
         if not (plain and cells[u][v] == cells[v][u] == plain[0][0]):
             adjacent |= {len(colours): [u, len(colours) + 1], len(colours) + 1: [v]}

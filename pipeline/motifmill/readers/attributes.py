@@ -70,7 +70,7 @@ def attributes_of(network: Any) -> dict[Any, Any] | None:
 
 def _from_mapping(given: Mapping[Any, Any]) -> pl.DataFrame:
     """Each node has a mapping of attributes, a row of values, or one `value`."""
-    rows = [
+    rows: list[Mapping[Any, Any]] = [
         each
         if isinstance(each, Mapping)
         else {"value": each}

@@ -13,8 +13,7 @@ from motifmill.matching.attributes import by_labels, coloured_by
 from motifmill.matching.rules import Passing
 from motifmill.notices import counted
 from motifmill.nulls.choice import MODELS
-from motifmill.options.circuits import Circuits
-from motifmill.options.randomizing import Randomizing
+from motifmill.options.census import Count, Estimate, Randomize, Run
 from motifmill.patterns.parse import parse_motif
 from motifmill.patterns.pattern import Pattern
 from motifmill.patterns.query import Query, read_query
@@ -60,8 +59,8 @@ class CircuitJob(Job):
             passing = self._colour(self.query)
             content["nodes"] = None  # all that matters of them is in the graph's fingerprint
         self.matchers = [Matcher(each, (), passing if self.query else by_labels(self.graph, each)) for each in patterns]
-        if patterns and isinstance(spec, Circuits):
-            spec = replace(spec, size=tuple(each.size for each in patterns))  # type: ignore[call-arg]
+        if patterns and isinstance(spec, Run | Count | Estimate):
+            spec = replace(spec, size=tuple(each.size for each in patterns))
             content |= {"size": list(spec.size), "motif": [str(each.motif) for each in patterns if not self.query]}
             if getattr(spec, "null", None) == "triads" and patterns[-1].size < 4:
                 raise InputError(
@@ -69,7 +68,7 @@ class CircuitJob(Job):
                 )
             if self.graph.coloured and not self.query and spec.colouring is None:
                 self.notes.append("--motif counts all of a motif's colourings together. --colouring picks one.")
-        if isinstance(spec, Randomizing):
+        if isinstance(spec, Run | Randomize | Estimate):
             read = MODELS[spec.null].read(self.graph, spec)
             spec, content = replace(spec, **read), content | {name: _stamp(value) for name, value in read.items()}
         self.spec = spec
@@ -83,7 +82,9 @@ class CircuitJob(Job):
         if not hasattr(spec, "motif"):
             return []
         motifs, size = (
-            (spec.motif, min(spec.size, default=None)) if isinstance(spec, Circuits) else ([spec.motif], spec.size)
+            (spec.motif, min(spec.size, default=None))
+            if isinstance(spec, Run | Count | Estimate)
+            else ([spec.motif], spec.size)
         )
         found = sorted({parse_motif(motif, size, directed) for motif in motifs}, key=lambda each: each[::-1])
         return [Pattern.of(*each, spec.colouring) for each in found]

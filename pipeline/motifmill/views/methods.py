@@ -52,14 +52,11 @@ def _network(info: Manifest) -> list[str]:
 def _census(info: Manifest) -> list[str]:
     options = info["options"]
     if query := options.get("query"):
-        return [
-            f"The matches of the query “{' '.join(query.replace(chr(10), '; ').split())}” were counted exactly, each once up to its symmetries."
-        ]
+        text = "; ".join(filter(None, map(str.strip, query.splitlines())))
+        return [f"The matches of the query “{text}” were counted exactly, each once up to its symmetries."]
     if options.get("motif"):
-        coloured = f", coloured {options['colouring']}," if options["colouring"] else ""
-        return [
-            f"The induced occurrences of motif {listed(options['motif'])}{coloured} were counted exactly, with no census."
-        ]
+        named = listed(options["motif"]) + (f", coloured {options['colouring']}," if options["colouring"] else "")
+        return [f"The induced occurrences of motif {named} were counted exactly, with no census."]
     what = f"{'weakly ' * info['graph']['directed']}connected subgraphs of {listed(options['size'])} nodes"
     what = f"{what}, induced or not," if options.get("non_induced") else f"induced, {what}"
     samples = [each for each in info.get("sampling", ()) if each["sampler"] != "exact"]
@@ -104,8 +101,11 @@ def loops_in_words(info: Manifest) -> str | None:
 
 
 def _weights(info: Manifest) -> list[str]:
-    said = "Intensity and coherence (Onnela et al., 2005) were compared with those under {} of the weights among the edges."
-    return [said.format(counted(info["options"]["replicas"], "permutation"))] * bool(info["options"].get("intensity"))
+    permutations = counted(info["options"]["replicas"], "permutation")
+    return [
+        f"Intensity and coherence (Onnela et al., 2005) were compared with those under {permutations} of the weights "
+        f"among the edges{' of each label' * bool(info['graph']['edge_labels'])}."
+    ] * bool(info["options"].get("intensity"))
 
 
 def how_drawn(info: Manifest) -> list[str]:

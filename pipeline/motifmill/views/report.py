@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from motifmill.ingestion.summary import summary
+from motifmill.patterns.query import read_query
 from motifmill.storage.manifest import Manifest
 from motifmill.storage.tables import Tables
 from motifmill.views import findings
@@ -58,6 +59,7 @@ def render_report(result: Tables) -> bytes:
         palette=palette,
         sizes=sizes,
         alone=cards if findings.singled_out(info) else None,
+        numbered=read_query(query).pattern.numbered if (query := info["options"].get("query")) else [],
         question=question(info),
         loops=loops_in_words(info),
         shares=findings.on_concentrations(info),
