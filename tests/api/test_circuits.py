@@ -46,9 +46,11 @@ def test_colourings_are_located_as_counted(tmp_path):
     for motif, text, count in mm.count(graph, size=4).motifs.select("motif", "labels", "count").rows()[::60]:
         assert mm.instances(graph, motif=motif, size=4, colouring=text).instances.height == count
         assert mm.count(graph, motif=motif, size=4, colouring=text).motifs["count"].item() == count
-    run = mm.run(EDGES, **SIGNED, size=3, replicas=50, max_q=0.5, out=tmp_path)
-    best = run.motifs.filter(representative=1).row(0, named=True)
-    assert mm.instances(EDGES, **SIGNED, motif="auto", run=run).instances.height == best["count"]
+    loops = [(f"{u}{i}", f"{v}{i}", "+" if i < 20 else "-") for i in range(25) for u, v in ("xy", "yz", "xz")]
+    loops = pl.DataFrame(loops, ["source", "target", "sign"], orient="row")
+    run = mm.run(loops, **SIGNED, size=3, replicas=50, out=tmp_path)
+    assert run.motifs.filter(representative=1)["name"].item() == "coherent feed-forward loop, type 1"
+    assert mm.instances(loops, **SIGNED, motif="auto", run=run).instances.height == 20
     assert "--null labels asks" in (tmp_path / "report.html").read_text()
     with pytest.raises(InputError, match="--edge-label"):
         mm.instances(PLAIN, directed=True, motif="auto", run=run)

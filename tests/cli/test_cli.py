@@ -81,6 +81,6 @@ def test_anti_motifs_are_marked(tmp_path, capsys):
     cliques = [(f"{i}a{u}", f"{i}a{v}") for i in range(20) for u in range(4) for v in range(u)]
     (tmp_path / "g.tsv").write_text("".join(f"{u}\t{v}\n" for u, v in cliques))
     invoke(["run", str(tmp_path / "g.tsv"), "--undirected", "--size", "3", "--replicas", "99"])
-    heading, _, _, triangle, path = capsys.readouterr().out.splitlines()
+    heading, _, _, triangle, path, _ = capsys.readouterr().out.splitlines()
     assert heading.endswith("1 motif against 99 replicas, and 1 anti-motif.")
     assert triangle.split()[-2:] == ["0.01", "yes"] and path.split()[-2:] == ["0.01", "anti"]

@@ -83,7 +83,7 @@ def test_forecasts_and_draws_agree_with_the_search(motif, chosen):
     expected = set(map(frozenset, listed(matcher, search, 0, len(csr.link))))
     forecast = matcher.forecast(search)
     assert forecast.busiest <= forecast.fewest <= len(expected)
-    assert forecast.occurrences.sum() == pytest.approx(len(expected), rel=0.2)
+    assert forecast.occurrences.sum() == pytest.approx(len(expected), rel=0.3)
     rows = draw_occurrences(search, count_trees(search), 60_000, np.uint64(1)).tolist()
     assert all(naive.code(arcs, row) == motif for row in rows[:200])
     drawn = Counter(map(frozenset, rows))

@@ -37,6 +37,8 @@ def band_of(bands: Bands, u: int, v: int) -> int:
 @step
 def keeps_bands(bands: Bands, a: int, b: int, c: int, d: int) -> bool:
     """Whether a-d and c-b lie in the bands of a-b and c-d."""
+    if bands.positions.shape[1] == 0:  # every edge is in contact
+        return band_of(bands, a, d) == 0 and band_of(bands, c, b) == 0
     ad, ab, cd = band_of(bands, a, d), band_of(bands, a, b), band_of(bands, c, d)
     return ((ad == ab) | (ad == cd)) and ad + band_of(bands, c, b) == ab + cd
 
