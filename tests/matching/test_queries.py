@@ -164,3 +164,9 @@ def test_tests(test, expected, tmp_path):
 def test_a_bad_query_is_refused_with_its_place(query, said):
     with pytest.raises(InputError, match=said):
         mm.count(network(random.Random(0), True)[0], directed=True, query=query)
+
+
+def test_a_tail_too_long_for_one_call():
+    """The hub's 2 x 110 neighbours are linked in pairs, so the search branches on all of them."""
+    edges = [(0, v) for v in range(1, 221)] + [(v, v + 110) for v in range(1, 111)]
+    assert mm.count(edges, directed=False, motif="6-star").motifs["count"].item() == math.comb(110, 5) * 2**5

@@ -81,6 +81,7 @@ def advance(search: Search, branch: Branch, stop: int, found: Found) -> int:
                 made = _write(search, branch, plan, found.rows, made)
             elif last < len(branch.node) - 1:
                 work += _tail(search, branch, plan, found.tails)
+                depth += found.tails.unfinished[0] >= 0
             else:
                 count = _count(search, branch, plan)
                 found.counts[u64(len(found.counts) + edge - stop)] += count
@@ -223,7 +224,7 @@ def _hold(search: Search, branch: Branch, plan: int, held: Array, count: int) ->
 def _tail(search: Search, branch: Branch, plan: int, tails: Tails) -> int:
     last, position, count = search.plans.last[plan], search.plans.position, 0
     mask, word = search.plans.mask[plan, last], search.plans.word[plan, last]
-    for e in range(branch.at[u64(last)], branch.end[u64(last)]):
+    for e in range(branch.at[u64(last)], branch.end[u64(last)] if tails.unfinished[0] < 0 else 0):
         v = tails.candidates[0, u64(count)] = search.lists.neighbour[u64(e)]
         count += branch.word[v] & mask == word
     barred = search.rules.barred[position[plan, last], position[u64(plan), -1]]

@@ -12,30 +12,37 @@ import numpy as np
 from motifmill.kernels.jit import Array, i64, routine, step, u64
 from motifmill.matching.lists import Lists
 
+_WORK_PER_CALL = 1 << 25
+
 
 class Tails(NamedTuple):
     binomials: Array  # [n, k]: how often n choose k is to be added
     candidates: Array  # uint32 [level, place], ascending. A level is the number of twins chosen.
     level: Array  # uint8 [node]: one more than the deepest level at which it is a candidate, else 0
     frames: Array  # [level]: its candidates, the next of them to choose, and the free ones so far
+    unfinished: Array  # [1]: the level at which to go on, or -1
 
 
 def empty_tails(nodes: int, longest: int, twins: int) -> Tails:
     binomials, candidates = np.zeros((longest + 1, twins + 1), np.int64), np.empty((twins, longest + 1), np.uint32)
-    return Tails(binomials, candidates, np.zeros(nodes, np.uint8), np.zeros((twins, 3), np.int64))
+    return Tails(binomials, candidates, np.zeros(nodes, np.uint8), np.zeros((twins, 3), np.int64), np.full(1, -1))
 
 
 @routine
 def count_tail(lists: Lists, barred: Array, tails: Tails, count: int, twins: int) -> int:
-    """For `count` candidates at level 0, which clash through the `barred` lists. Returns the work done."""
+    """For `count` candidates at level 0, which clash through the `barred` lists. Returns the work done.
+
+    That is bounded, and a further call goes on with what is `unfinished`.
+    """
     clashing = False
     for which in range(lists.each):
         clashing |= barred[which]
-    if not clashing or count < twins:
+    level, work = tails.unfinished[0], 0
+    if level < 0 and clashing and count >= twins:
+        level, work = 0, _enter(lists, barred, tails, i64(0), count, i64(0), twins)
+    elif level < 0:
         tails.binomials[count, twins] += 1
-        return 0
-    level, work = 0, _enter(lists, barred, tails, 0, count, 0, twins)
-    while level >= 0:
+    while level >= 0 and work < _WORK_PER_CALL:
         count, place, free = tails.frames[level, 0], tails.frames[level, 1], tails.frames[level, 2]
         if place == count:
             level -= 1
@@ -51,6 +58,7 @@ def count_tail(lists: Lists, barred: Array, tails: Tails, count: int, twins: int
             tails.level[w] = level + 1
         level += 1
         work += count + _enter(lists, barred, tails, level, kept, free, twins - level)
+    tails.unfinished[0] = level
     return work
 
 
