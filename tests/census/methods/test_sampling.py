@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import numpy as np
@@ -10,8 +11,10 @@ import naive
 from coloured_graphs import by_kind, classes, coloured_graphs, with_colours
 from motifmill.census.coloured_esu.exact import Coloured
 from motifmill.census.coloured_esu.survey import survey
+from motifmill.census.covers import Covers
+from motifmill.census.esu import Esu
 from motifmill.census.sampling.edges import EdgeSampler
-from motifmill.census.sampling.rand_esu import RandEsu, calibrate
+from motifmill.census.sampling.rand_esu import RandEsu, boosts, calibrate
 from motifmill.graph.csr import whole
 from strategies import cuts
 
@@ -20,8 +23,8 @@ def sampler(kind, graph, size, seed, fraction, design=None, **more):
     common = size, graph.directed, seed
     if kind == "edge":
         return EdgeSampler(*common, int(fraction * 5000), 100.0, palette=graph.palette, **more)
-    typical, scale = design or calibrate(graph.network().csr, size)
-    return RandEsu(*common, fraction, typical, tuple(scale), palette=graph.palette, **more)
+    typical, scale, found = design or calibrate(graph.network().csr, size)
+    return RandEsu(*common, fraction, typical, tuple(scale), tuple(boosts(found)), palette=graph.palette, **more)
 
 
 def counted(counter, network, parts=None, replica=-1):
@@ -77,6 +80,22 @@ def test_a_hub_does_not_wreck_the_variance():
         found = counted(sampler("esu", graph, size, 0, fraction), network).sort("count").row(-1, named=True)
         assert found["count_se"] < 0.08 * found["count"]
         assert found["count"] == pytest.approx(np.prod([(2999 - i) / (i + 1) for i in range(size - 1)]), rel=0.2)
+
+
+def test_rare_classes_beside_a_hub_are_seen():
+    rng = random.Random(0)
+    core = {pair for pair in itertools.combinations(range(2000, 2022), 2) if rng.random() < 0.6}
+    graph = with_colours(2022, core | {(0, v) for v in range(1, 2003)}, False)
+    network, design = graph.network(), calibrate(graph.network().csr, 6)
+    exact, scores = counted(Covers(6, False, Esu(6, False), always=True), network), []
+    assert exact.height == 112 and exact["count"].max() > 10**10 * exact["count"].median()
+    for seed in range(3):
+        both = exact.join(counted(sampler("esu", graph, 6, seed, 3e-7, design), network), on="motif")
+        truth, found, error = (both[name].cast(float).to_numpy() for name in ("count", "count_right", "count_se"))
+        assert both.height == 112 and np.median(found / truth) == pytest.approx(1, abs=0.05)
+        scores += list((found - truth) / error.clip(1e-6))
+    # The few subgraphs that span both hub and group are seldom met, which costs some coverage.
+    assert np.mean(np.abs(scores) < 1.96) > 0.75
 
 
 def test_replicas_get_samples_of_their_own():

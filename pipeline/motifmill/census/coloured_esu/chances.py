@@ -2,7 +2,10 @@
 
 A branch is entered with a chance that follows a guess at its size, so a hub's branches are entered for certain and
 thinned further down. The guess bears on the variance only: what is found weighs the inverse of its chance. The last
-choice is of a subgraph one node short, whose completions are all counted.
+choice is of a subgraph one node short, which is completed by every one of its neighbours. See sampling/parents.py.
+
+Size alone would never lead to a clique among the stars of a hub. So a branch has a second claim, by the rarity of its
+stratum (strata.py), and gets the larger of the two chances.
 
 BATCHES independent samples share one walk, each as a bit of a mask, and their spread gives the standard error.
 """
@@ -17,7 +20,7 @@ from motifmill.kernels.random import draw, uniform
 from motifmill.kernels.search import first_above
 
 BATCHES = 64
-UNIT = 1 << 20  # the weight of a subgraph that had the least chance; weights are whole, so sums are exact
+_MOST_BOOSTED = 64  # children of an edge or more in a batch, since a replica may be full of what the network lacks
 
 
 class Odds(NamedTuple):
@@ -27,10 +30,12 @@ class Odds(NamedTuple):
     reach: Array  # float64 [n]: from `reaches`
     state: int  # uint64
     batched: bool  # whether totals are kept by batch
+    unit: float  # the weight of a subgraph that had the least chance; weights are whole, so sums are exact
+    boost: Array  # float64 [level, stratum]: the multiple of the least chance that it claims
 
 
 def certainty() -> Odds:
-    return Odds(0.0, 1.0, np.zeros(0), np.zeros(0), u64(0), False)
+    return Odds(0.0, 1.0, np.zeros(0), np.zeros(0), u64(0), False, 1.0, np.zeros((0, 0)))
 
 
 @kernel
@@ -52,6 +57,10 @@ def guess(graph: Csr, odds: Odds, candidates: Array, root: int, left: int, guess
 
     `left` nodes are still to add after the candidate.
     """
+    if left == 1:
+        for i in range(len(candidates)):
+            guesses[i] = max(1.0, (len(candidates) - 2 + degree(graph, i64(candidates[i]))) / odds.typical)
+        return
     mass = squares = 0.0
     widest = float(degree(graph, root))
     for i in range(len(candidates) - 1, -1, -1):
@@ -65,37 +74,46 @@ def guess(graph: Csr, odds: Odds, candidates: Array, root: int, left: int, guess
                 further = float(degree(graph, i64(graph.neighbour[e])) - 1)
                 own, onward, onward_squares = own + 1, onward + further, onward_squares + further * further
         slots, paths = len(candidates) - 1 - i + own, mass + onward
-        if left == 1:
-            guesses[i] = max(1.0, slots / odds.typical) if slots else 0.0
-        else:
-            fanout = paths / max(slots, 1.0)
-            # A hub among the candidates gives more than the mean fan-out would.
-            skew = max(squares + onward_squares - fanout * paths, 0.0) / (paths + slots * slots / 2 + 1)
-            guesses[i] = max(
-                _forests(slots, fanout, skew, left - 1), _forests(slots, fanout, skew, left) / odds.typical
-            )
+        fanout = paths / max(slots, 1.0)
+        # A hub among the candidates gives more than the mean fan-out would.
+        skew = max(squares + onward_squares - fanout * paths, 0.0) / (paths + slots * slots / 2 + 1)
+        guesses[i] = max(_forests(slots, fanout, skew, left - 1), _forests(slots, fanout, skew, left) / odds.typical)
         mass, squares = mass + own, squares + own * own
 
 
 @step
 def _forests(slots: float, fanout: float, skew: float, nodes: int) -> float:
     """The ways to add some nodes in a tree whose every node opens `fanout` further slots."""
-    ways = slots
+    ways, orders = slots, 1.0
     for j in range(1, nodes):
-        ways *= max(slots + fanout * nodes - j + skew * (j > 1), 0.5) / (j + 1)
-    return ways
+        ways *= max(slots + fanout * nodes - j + skew * (j > 1), 0.5)
+        orders *= j + 1
+    return ways / orders
 
 
 @step
 def weight_of(odds: Odds, chance: float) -> int:
-    return i64(np.ceil(UNIT * (odds.least / chance)))
+    return i64(np.ceil(odds.unit * (odds.least / chance)))
+
+
+@routine
+def claim(odds: Odds, level: int, parent: float, guesses: Array, strata: Array) -> None:
+    """Turns the candidates' guesses into the multiples of the least chance that they ask for."""
+    most, total = parent / odds.least, 0.0
+    for i in range(len(guesses)):
+        strata[i] = min(most, odds.boost[level, u64(strata[i])] if guesses[i] else 0.0)
+        total += strata[i]
+    thinned = _MOST_BOOSTED * most / max(total, _MOST_BOOSTED * most) if level > 1 else 1.0
+    for i in range(len(guesses)):
+        if guesses[i]:
+            guesses[i] = max(1.0, max(odds.scale[level] * guesses[i], thinned * strata[i]))
 
 
 @routine
 def select(
     odds: Odds, level: int, parent: float, alive: int, state: int, chances: Array, masks: Array, sums: Array
 ) -> None:
-    """Turns the candidates' guesses into their chances, and gives each the batches that take it.
+    """Turns the candidates' claims into their chances, and gives each the batches that take it.
 
     Each batch takes a systematic sample, which steadies the number taken.
     """
@@ -103,9 +121,9 @@ def select(
     for i in range(len(chances)):
         masks[i] = 0
         if chances[i]:
-            chance = chances[i] = min(parent, odds.least * max(1.0, odds.scale[level] * chances[i]))
+            chance = chances[i] = min(parent, odds.least * chances[i])
             if last and chance > odds.least:  # lowered to suit a whole weight
-                chance = odds.least * UNIT / weight_of(odds, chance)
+                chance = odds.least * odds.unit / weight_of(odds, chance)
             total += chance * inverse
         sums[i] = total
     rest, stream = u64(alive), u64(state)

@@ -1,7 +1,7 @@
 """What the counters that read colours have in common."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -93,10 +93,12 @@ class ColourCounter(Counter):
         return census.sort("replica", *by_id(census))
 
 
-def walked(prepared: Prepared, patterns: Patterns, part: Part) -> list[tuple[int, int, int]]:
+def walked(
+    prepared: Prepared, patterns: Patterns, part: Part, weigh: Callable[[Array], Array] | None = None
+) -> list[tuple[int, int, int]]:
     """Each class's key, batch and count."""
     while True:
         walk = ColouredWalk(prepared.graph, prepared.colours, patterns, part, prepared.odds)
         while walk.advance():
             if walk.done:
-                return patterns.take_totals()
+                return patterns.take_totals(weigh)

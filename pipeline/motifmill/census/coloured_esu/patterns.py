@@ -5,6 +5,7 @@ link). A state is a pattern: it grows by the word of each node added. Both are t
 a machine word, and a pattern is labelled once however often it occurs.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -101,21 +102,29 @@ class Patterns:
             self._class_of[some] = [self._numbers[key] for key in keys]
         return self._class_of[states]
 
-    def take_totals(self) -> list[tuple[int, int, int]]:
-        """Each class's key, batch and count. It clears the totals."""
+    def take_totals(self, weigh: Callable[[Array], Array] | None = None) -> list[tuple[int, int, int]]:
+        """Each class's key, batch and count. It clears the totals. `weigh` gives each pattern a small factor."""
         totals = self.trie.totals
         at = totals.used[: totals.size[0]].astype(np.int64)
         cell, count = totals.cells[at].astype(np.int64), totals.cells[at + 1]
         totals.cells[at] = totals.cells[at + 1] = totals.size[0] = 0
-        batches = 1 << BATCH_BITS
+        batches, factor = 1 << BATCH_BITS, np.uint64(1)
+        if weigh and len(cell):
+            states, state = np.unique((cell & ~CARRIED) // batches, return_inverse=True)
+            pieces = np.split(states, range(_LABELLED_AT_ONCE, len(states), _LABELLED_AT_ONCE))
+            factors = np.concatenate([weigh(_matrices(self.trie, self.arcs, each, self.size)) for each in pieces])[
+                state
+            ]
+            cell, count, factor = cell[factors > 0], count[factors > 0], factors[factors > 0]
         classes = self.classes((cell & ~CARRIED) // batches).astype(np.int64)
         groups, group = np.unique(classes * batches + cell % batches, return_inverse=True)
-        digits = np.zeros((4, len(groups)), np.uint64)
-        for half, value in enumerate([count & 0xFFFFFFFF, count >> 32]):
-            np.add.at(digits, (2 * (cell & CARRIED != 0) + half, group), value)
+        digits, group = np.zeros((5, len(groups)), np.uint64), group + 2 * len(groups) * (cell & CARRIED != 0)
+        for half, value in enumerate([(count & 0xFFFFFFFF) * factor, (count >> 32) * factor]):
+            np.add.at(digits.ravel(), group + half * len(groups), value & 0xFFFFFFFF)
+            np.add.at(digits.ravel(), group + (half + 1) * len(groups), value >> 32)
         return [
-            (self.keys[each // batches], each % batches, a + (b << 32) + (c << 64) + (d << 96))
-            for each, a, b, c, d in zip(groups.tolist(), *digits.tolist())
+            (self.keys[each // batches], each % batches, a + (b << 32) + (c << 64) + (d << 96) + (e << 128))
+            for each, a, b, c, d, e in zip(groups.tolist(), *digits.tolist())
         ]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from motifmill.census.coloured_esu.chances import Odds, weight_of
 from motifmill.census.coloured_esu.colours import Colours
-from motifmill.census.coloured_esu.patterns import BATCH_BITS, Trie, grown, linked
+from motifmill.census.coloured_esu.patterns import BATCH_BITS, EMPTY, Trie, grown, linked
 from motifmill.graph.csr import Csr, degree, entries
 from motifmill.kernels.jit import Array, i64, lowest_bit, popcount, routine, step, u64
 from motifmill.kernels.sums import add_under
@@ -24,6 +24,8 @@ class Tail(NamedTuple):
     links: Array  # int64 [slots]: those of them that the scans met
     newest: Array  # int64 [slots]: the slot's last candidate + 1
     older: Array  # int64 [candidates]: the one before it
+    words: Array  # int32 [n], if sampling: the walk's words, but with only the subgraph's own nodes closed
+    around: Array  # uint32 [n], if sampling: its neighbours
 
 
 class Subgraph(NamedTuple):
@@ -34,8 +36,10 @@ class Subgraph(NamedTuple):
     state: int
 
 
-def new_tail(nodes: int, trie: Trie) -> Tail:
-    return Tail(np.zeros(len(trie.words.used) + 1, np.uint32), *np.zeros((5, nodes), np.int64))
+def new_tail(colours: Colours, trie: Trie, sampling: bool) -> Tail:
+    words = (colours.node[: len(colours.node) * sampling] + 1).astype(np.int32)
+    slots = np.zeros((5, len(colours.node)), np.int64)
+    return Tail(np.zeros(len(trie.words.used) + 1, np.uint32), *slots, words, np.empty(len(words), np.uint32))  # type: ignore[call-arg]
 
 
 @routine
@@ -62,25 +66,53 @@ def count_chosen(
     colours: Colours,
     trie: Trie,
     tail: Tail,
-    words: Array,
+    members: Array,
     candidates: Array,
-    subgraph: Subgraph,
     odds: Odds,
     chances: Array,
     masks: Array,
 ) -> int:
-    slots, work = _assign_slots(tail, words, candidates), len(candidates)
+    """Completes each chosen candidate's subgraph by all of its neighbours, closed or not."""
+    chosen = u64(0)
+    for mask in masks:
+        chosen |= mask
+    if not chosen:
+        return len(candidates)
+    words, work = tail.words, 0
+    count, state = _surround(graph, colours, trie, tail, members)
+    subgraph = Subgraph(i64(-1), len(members), state)
+    around = tail.around[:count] if len(members) else candidates
+    slots = _assign_slots(tail, words, around)
     for i in range(len(candidates)):
-        v = i64(candidates[i])
-        a, words[v] = i64(tail.slot_of[words[v]]) - 1, -words[v]
         if masks[i]:
+            v = i64(candidates[i])
+            a, words[v] = i64(tail.slot_of[words[v]]) - 1, -words[v]
             work += _scan(graph, colours, trie, words, v, subgraph.root) + 8 * slots
             weight = weight_of(odds, chances[i]) * (1 if odds.batched else popcount(masks[i]))
             _settle(trie, tail, subgraph, a, 1, 0, slots, weight, masks[i] if odds.batched else u64(1))
-        else:
-            tail.size[a] -= 1
-    _release(tail, words, candidates, slots)
-    return work
+            tail.size[a], words[v] = tail.size[a] + 1, -words[v]
+    _release(tail, words, around, slots)
+    for nodes in (around, members):
+        for v in nodes:
+            words[v] = colours.node[v] + 1
+    return work + 4 * count
+
+
+@step
+def _surround(graph: Csr, colours: Colours, trie: Trie, tail: Tail, members: Array) -> tuple[int, int]:
+    """Gives the subgraph's neighbours their words and lists them. Returns their number, and its state."""
+    words, met, count, state = tail.words, 0, 0, EMPTY
+    for position in range(len(members)):
+        v = i64(members[position])
+        state, words[v] = grown(trie, state, i64(words[v])), -words[v]
+        for e in entries(graph, v):
+            x = graph.neighbour[u64(e)]
+            if words[x] > 0:
+                tail.around[met], met = x, met + (words[x] <= colours.node_colours)
+                words[x] = linked(trie, i64(words[x]), position, i64(colours.kind[u64(e)]))
+    for x in tail.around[:met]:
+        tail.around[count], count = x, count + (words[x] > 0)
+    return count, state
 
 
 @step

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.census.coloured_esu.chances import Odds, guess, select
+from motifmill.census.coloured_esu.chances import Odds, claim, guess, select
 from motifmill.census.coloured_esu.colours import Colours
 from motifmill.census.coloured_esu.patterns import EMPTY, Patterns, Trie, grown, has_room, linked, unlinked
+from motifmill.census.coloured_esu.strata import by_degree, stratify, toggle
 from motifmill.census.coloured_esu.tail import Subgraph, Tail, count_all, count_chosen, new_tail
 from motifmill.graph.csr import Csr, Part, degree
 from motifmill.kernels.interrupts import check_interrupt
@@ -32,6 +33,8 @@ class Cursor(NamedTuple):
     chances: Array  # float64 [level + 1, n], if sampling; the last row is scratch
     masks: Array  # uint64 [level, n], if sampling: the batches that take each candidate
     listed: Array  # uint32 [rows, size + 1], if listing: a subgraph's nodes, and its pattern
+    touched: Array  # int16 [n], if sampling: the positions in the subgraph that a node is linked to, as bits
+    members: Array  # uint32 [2, size], if sampling: the subgraph's nodes, by position and by degree
 
 
 class ColouredWalk:
@@ -49,8 +52,10 @@ class ColouredWalk:
             np.empty((size, drawn)),
             np.empty((size - 1, drawn), np.uint64),
             np.empty(((n + _LISTED) * listing, size + 1), np.uint32),
+            np.zeros(drawn, np.int16),
+            np.empty((2, size), np.uint32),
         )
-        self._tail = new_tail(n, patterns.trie)
+        self._tail = new_tail(colours, patterns.trie, bool(drawn))
         self.done = False
 
     def advance(self) -> bool:
@@ -58,7 +63,7 @@ class ColouredWalk:
         check_interrupt()
         trie, self._cursor.position[_ROWS] = self._patterns.trie, 0
         if len(self._tail.slot_of) <= len(trie.words.used):
-            self._tail = new_tail(len(self._cursor.words), trie)
+            self._tail = new_tail(self._given[1], trie, bool(self._odds.least))
         self.done = _advance(*self._given, trie, self._tail, self._cursor, self._odds)
         return self._patterns.make_room()
 
@@ -70,7 +75,7 @@ class ColouredWalk:
 
 @kernel
 def _advance(graph: Csr, colours: Colours, part: Part, trie: Trie, tail: Tail, cursor: Cursor, odds: Odds) -> bool:
-    words, extension, stack, position, chances, masks, listed = cursor
+    words, extension, stack, position, chances, masks, listed, touched, members = cursor
     root, level, dealt, rows = position[_ROOT], position[_LEVEL], position[_DEALT], position[_ROWS]
     depth, work, sampling = len(stack) - 1, 0, odds.least > 0
     while root >= part.first and work < _BUDGET and rows < _LISTED and has_room(trie):
@@ -99,8 +104,9 @@ def _advance(graph: Csr, colours: Colours, part: Part, trie: Trie, tail: Tail, c
                 rows = _list(trie, cursor, candidates, subgraph, rows)
             elif sampling:
                 chosen = chances[level, first:stop], masks[level, first:stop]
+                by_degree(touched, members[0, :level], members[1])
                 work += count_chosen(
-                    graph, colours, trie, tail, words, candidates, subgraph, odds, chosen[0], chosen[1]
+                    graph, colours, trie, tail, members[1, :level], candidates, odds, chosen[0], chosen[1]
                 )
             else:
                 work += count_all(graph, colours, trie, tail, words, candidates, subgraph)
@@ -111,6 +117,8 @@ def _advance(graph: Csr, colours: Colours, part: Part, trie: Trie, tail: Tail, c
             root -= 1
         else:
             _detach(graph, trie, words, root, i64(extension[first - 1]))
+            if sampling:
+                toggle(graph, touched, i64(extension[first - 1]), level)
     position[_ROOT], position[_LEVEL], position[_DEALT], position[_ROWS] = root, level, dealt, rows
     return root < part.first
 
@@ -129,9 +137,14 @@ def _enter(
         parent, alive = 1.0, ~u64(0)
         if level:
             parent, alive = cursor.chances[level - 1, first - 1], cursor.masks[level - 1, first - 1]
+            cursor.members[0, level - 1] = newest
+            toggle(graph, cursor.touched, i64(newest), level - 1)
         chances, masks = cursor.chances[level, first:stop], cursor.masks[level, first:stop]
-        guess(graph, odds, cursor.extension[first:stop], root, len(stack) - level, chances)
-        select(odds, level, parent, alive, bits, chances, masks, cursor.chances[len(stack)])
+        candidates, scratch = cursor.extension[first:stop], cursor.chances[len(stack)]
+        guess(graph, odds, candidates, root, len(stack) - level, chances)
+        stratify(cursor.touched, cursor.members[0, :level], candidates, scratch)
+        claim(odds, level, parent, chances, scratch)
+        select(odds, level, parent, alive, bits, chances, masks, scratch)
 
 
 @step

@@ -6,6 +6,7 @@ import math
 from motifmill.census.counter import Counter
 from motifmill.census.forecast import expected_subgraphs
 from motifmill.census.sampling.design import sampler_within
+from motifmill.census.sampling.rand_esu import RandEsu
 from motifmill.graph.csr import whole
 from motifmill.graph.network import Network
 from motifmill.graph.reduction import ORIGINAL
@@ -44,4 +45,6 @@ def expected_classes(counter: Counter, network: Network, graphs: int = 1, second
     )
     # The share of the classes that one batch alone has met is the exponent, by Good and Turing's argument.
     exponent, ratio = list(batches.values()).count(1) / max(len(batches), 1), seen / sampler.fraction
+    if not isinstance(counter, RandEsu):  # a sample meets a subgraph from each of its parents
+        ratio /= counter.size / 2
     return min(most, len(batches) * ratio ** (exponent * (_DWINDLING if ratio > 1 else 1)))

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from motifmill.census.coloured_esu.chances import BATCHES
-from motifmill.census.coloured_esu.survey import survey
 from motifmill.census.counter import Counter
 from motifmill.census.forecast import try_census
 from motifmill.census.sampling.edges import EdgeSampler, sample_seconds
-from motifmill.census.sampling.rand_esu import RandEsu, calibrate
+from motifmill.census.sampling.rand_esu import RandEsu, boosts, calibrate
 from motifmill.errors import InputError
 from motifmill.graph.network import Network
 from motifmill.patterns.colourings import Palette
@@ -41,7 +40,8 @@ class Request:
         if design["sampler"] == "edge":
             sampler = EdgeSampler(*common, design["draws"], design["subgraphs"])
         else:
-            sampler = RandEsu(*common, design["fraction"], design["typical"], tuple(design["scale"]))
+            odds = design["typical"], tuple(design["scale"]), tuple(design.get("boosts", ()))
+            sampler = RandEsu(*common, design["fraction"], *odds)
         return replace(sampler, palette=self.palette, non_induced=self.non_induced)
 
 
@@ -83,8 +83,9 @@ def fit_samples(
 
 
 def sampler_within(seconds: float, counter: Counter, network: Network) -> RandEsu:
-    """The largest sample of a counter's classes that takes about so long."""
+    """The largest sample of a counter's classes that takes about so long, with no favour to rare ones."""
     choices = _Choices(Request("esu", None, None, 0, getattr(counter, "palette", Palette()), False), counter, network)
+    choices.boosts = []
     return choices.rand_esu(choices.sample(choices.largest(lambda design: choices.seconds(design) <= seconds)))
 
 
@@ -93,8 +94,8 @@ class _Choices:
 
     def __init__(self, request: Request, exact: Counter, network: Network) -> None:
         self._request, self._exact, self._network, self._graph = request, exact, network, network.csr
-        self._typical, self._scale = calibrate(self._graph, exact.size)
-        self._survey = survey(self._graph, exact.size, self._typical)
+        self._typical, self._scale, self._survey = calibrate(self._graph, exact.size)
+        self.boosts = boosts(self._survey)
         self.subgraphs = max(float(f"{self._survey.subgraphs:.3g}"), 1.0)
 
     def exact(self) -> Design:
@@ -109,6 +110,7 @@ class _Choices:
         if self._request.sampler == "edge":
             return self.by_edges(fraction * self.subgraphs)
         design = self.exact() | {"sampler": "esu", "fraction": fraction, "typical": self._typical, "scale": self._scale}
+        design["boosts"] = self.boosts
         return design | {"draws": round(self.rand_esu(design).draws(self._survey))}
 
     def rand_esu(self, design: Design) -> RandEsu:
@@ -123,7 +125,7 @@ class _Choices:
 
     def exact_seconds(self, beside: float) -> float:
         """Infinite if it is plainly more than `beside`, since forecasting a vast census is itself slow."""
-        hopeless = self._exact.size > 5 and self._survey.short > _FASTEST * beside
+        hopeless = self._exact.size > 6 - self._exact.directed and self._survey.short > _FASTEST * beside
         return float("inf") if hopeless else float(self._exact.costs(self._graph).sum())
 
     def fit(self, budget: float, graphs: int) -> tuple[Design, float]:

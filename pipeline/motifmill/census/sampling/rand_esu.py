@@ -1,33 +1,55 @@
 """RAND-ESU: an unbiased sample of the ESU tree. census/coloured_esu/chances.py says how it is drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 
-from motifmill.census.coloured_esu.chances import BATCHES, UNIT, Odds, reaches
+from motifmill.census.coloured_esu.chances import BATCHES, Odds, reaches
 from motifmill.census.coloured_esu.counter import Prepared, walked
 from motifmill.census.coloured_esu.patterns import Patterns
+from motifmill.census.coloured_esu.strata import CROWDS, STRATA
 from motifmill.census.coloured_esu.survey import Survey, survey
 from motifmill.census.counter import Tally
 from motifmill.census.sampling.counter import SampledCounter, batch_key
+from motifmill.census.sampling.parents import parents_shares, whole_share
 from motifmill.graph.csr import Csr, Part
 from motifmill.kernels.jit import Array
 
 # Seconds: per root, per subgraph entered, per entry of its newest node, and per candidate.
-_PER_ROOT, _PER_SUBGRAPH, _PER_ENTRY, _PER_CANDIDATE = 3e-7, 2e-7, 8e-9, 2e-8
+_PER_ROOT, _PER_SUBGRAPH, _PER_ENTRY, _PER_CANDIDATE = 3e-7, 3e-7, 1.2e-8, 3e-8
 _EAGER_ROOTS = 4  # entering a root costs little more than guessing at it, and missing a hub costs much
 _MOST_SIBLINGS = 8  # last choices that share the cost of reaching their parent
+_RARE_DRAWS, _RARE_PARENTS = (
+    2.0,
+    0.25,
+)  # for the strata to share at the last level, per draw by size; and above, per that
+_LIGHTEST_UNIT, _HEAVIEST_UNIT = 2**20, 2**56  # a weight times the batches must fit a word
 
 
-def calibrate(graph: Csr, size: int) -> tuple[float, list[float]]:
-    """The `typical` and `scale` of the odds: each level's guesses are scaled to add up as the last level's do."""
+def calibrate(graph: Csr, size: int) -> tuple[float, list[float], Survey]:
+    """The `typical` and `scale` of the odds, and the survey that they rest on.
+
+    Each level's guesses are scaled to add up as the last level's do.
+    """
     rough = survey(graph, size)
     typical = max(rough.subgraphs / max(rough.short, 1), 1.0)
-    found = survey(graph, size, typical)
+    found = survey(graph, size, typical, rare=True)
     sums = np.maximum((found.weight * found.guess).sum(axis=1), 1e-9)
     scale = sums[-1] / sums / np.clip(typical / 16, 1, _MOST_SIBLINGS)
     scale[0] = _EAGER_ROOTS * sums[-1] / sums[0]
-    return float(f"{typical:.3g}"), [*(float(f"{each:.3g}") for each in scale[:-1]), 1.0]
+    return float(f"{typical:.3g}"), [*(float(f"{each:.3g}") for each in scale[:-1]), 1.0], found
+
+
+def boosts(found: Survey) -> list[dict[str, float]]:
+    """By level and stratum, for a design. The strata that a level has get equal shares of its draws."""
+    draws = _RARE_DRAWS * float((found.weight[-1] * found.guess[-1]).sum())
+    shares = [draws * _RARE_PARENTS] * (len(found.mass) - 1) + [draws]
+    met = map(np.flatnonzero, found.mass)
+    return [
+        {str(each): float(f"{share / len(strata) / mass[each]:.2g}") for each in strata}
+        for share, mass, strata in zip(shares, found.mass, met)
+    ]
 
 
 @dataclass(frozen=True)
@@ -35,20 +57,36 @@ class RandEsu(SampledCounter):
     fraction: float
     typical: float
     scale: tuple[float, ...]
+    boosts: tuple[dict[str, float], ...] = field(default=(), repr=False, hash=False)
 
     @property
     def unit(self) -> float:
-        return 1 / (self.fraction * UNIT)
+        return 1 / (self.fraction * self._heaviest * whole_share(self.size))
+
+    @property
+    def _heaviest(self) -> float:
+        """Large enough that a subgraph which is certain to be drawn still has a whole weight."""
+        return float(min(_LIGHTEST_UNIT + 4 * BATCHES // self.fraction, _HEAVIEST_UNIT))
+
+    @cached_property
+    def _boost(self) -> Array:
+        """A stratum that the survey did not meet counts as the rarest that it did."""
+        boost = np.zeros((self.size - 1, STRATA))
+        for row, known in zip(boost, self.boosts):
+            row[:] = max(known.values(), default=0)
+            row[list(map(int, known))] = list(known.values())
+        return boost
 
     def odds(self, graph: Csr, replica: int) -> Odds:
-        least, scale = self.fraction / BATCHES, np.array(self.scale)
-        return Odds(least, self.typical, scale, reaches(graph), self.stream(replica), replica < 0)
+        least, scale, state = self.fraction / BATCHES, np.array(self.scale), self.stream(replica)
+        return Odds(least, self.typical, scale, reaches(graph), state, replica < 0, self._heaviest, self._boost)
 
     def tally(self, prepared: Prepared, patterns: Patterns, part: Part) -> Tally:
-        return {batch_key(key, batch): count for key, batch, count in walked(prepared, patterns, part)}
+        weigh = partial(parents_shares, rarity=self._boost[-1].reshape(-1, CROWDS).min(axis=1))
+        return {batch_key(key, batch): count for key, batch, count in walked(prepared, patterns, part, weigh)}
 
     def costs(self, graph: Csr) -> Array:
-        found = survey(graph, self.size, self.typical)
+        found = survey(graph, self.size, self.typical, rare=True)
         return _PER_ROOT + self._walking(found) * found.roots / max(found.roots.sum(), 1e-9)
 
     def seconds(self, found: Survey) -> float:
@@ -59,7 +97,9 @@ class RandEsu(SampledCounter):
         return float(self._entered(found)[-1].sum())
 
     def _entered(self, found: Survey) -> Array:
-        wanted = np.minimum(1, self.fraction * np.maximum(1, np.array(self.scale)[:, None] * found.guess))
+        rarity = np.take_along_axis(self._boost, found.stratum.astype(int), axis=1)
+        claims = np.maximum(np.array(self.scale)[:, None] * found.guess, rarity)
+        wanted = np.minimum(1, self.fraction * np.maximum(1, claims))
         return found.weight * np.minimum.accumulate(wanted * (found.guess > 0), axis=0)
 
     def _walking(self, found: Survey) -> float:
