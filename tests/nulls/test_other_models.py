@@ -124,8 +124,17 @@ def test_triads_reaches_the_census_and_forgets_the_edges(directed, monkeypatch):
         assert naive.census(arcs, 3) == naive.census(as_arcs(network), 3)
         assert len(arcs.keys() & as_arcs(network)) < len(arcs) / 2
     monkeypatch.setattr(pairset, "MOST_MATRIX_NODES", 0)
+    monkeypatch.setattr(triads, "_HUB", 6)
     (alone,) = Triads(0).replicas(network, Triads(0).calibrate(network), [1])
     assert read(alone.network) == drawn[1] != drawn[0]
+
+
+def test_triads_exchanges_kinds_of_link_in_a_dense_digraph():
+    rng = random.Random(0)
+    arcs = {(u, v) for u, v in itertools.permutations(range(20), 2) if rng.random() < (0.72 if u + v & 1 else 0.88)}
+    drawn = draws(Triads(0), as_network(20, arcs, True), 6)
+    assert all(kept(each) == kept(dict.fromkeys(arcs, 1)) for each in drawn)
+    assert sum(naive.census(each, 3) == naive.census(arcs, 3) for each in drawn) >= 4
 
 
 @pytest.mark.parametrize(

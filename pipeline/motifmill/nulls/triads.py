@@ -30,21 +30,21 @@ from motifmill.nulls import annealing
 from motifmill.nulls.annealing import CLASSES, SIZE, SQUARE, TILT, Census, Stubs
 from motifmill.nulls.detours import MOST_EDGES
 from motifmill.nulls.model import Replica, Spec
-from motifmill.nulls.pairset import new_set
 from motifmill.nulls.switch import Switch, switches
 from motifmill.patterns.codes import code_of, motif_ids
 
 _FEWEST_ATTEMPTS = 400  # in a sweep
 _MOST_SWEEPS, _PATIENCE = 2000, 100  # of annealing
+_SHORTEST_ROUND, _ROUND_PER_TRIANGLE = 2000, 50  # attempts between two coolings
 _LIGHTEST, _HEAVIEST, _COOLING, _WARMING = 2.0, 100.0, 1.2, 0.9
 _TRIANGLES_PER_VARIANCE = 32  # how soft the well is
-_POINTS, _STRIDE = 16, 16  # of the pilot
-_LAST_SWEEPS = 4
+_POINTS, _STRIDE = 64, 4  # of the pilot
+_LEAST_STIRRING = 16  # sweeps
+_LAST_SWEEPS, _MOST_EXCURSIONS = 4, 100_000  # but one sweep at least
 _PILOT_TRIALS, _FEWEST_HITS, _MOST_TRIALS = 200, 5, 1000  # of rejection
 _PILOT_NUMBER = 2**32 - 1  # no replica's
 _LOOKUPS_PER_CALL = 50_000_000
-
-PairSet = tuple[Array | None, Array | None]
+_HUB, _ROW_WORDS_PER_PAIR = 48, 8  # the least degree that gets a row of bits, and the room for those
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,31 +78,27 @@ class Triads(Switch):
     def calibrate(self, network: Network) -> dict[str, Any]:
         if self.sides is not None:
             return super().calibrate(network)
-        pairs = self._new_set(network)
-        annealer = Annealer(network, pairs)
+        annealer = Annealer(network)
         found: dict[str, Any] = super().calibrate(network)
         found |= {"triangles": annealer.triangles()[0].tolist(), "lookups": annealer.lookups}
-        annealer.finish()
         small = len(network.csr.link) <= 2 * MOST_EDGES
-        hits = self._hits(network, found, pairs, _PILOT_NUMBER, range(_PILOT_TRIALS))
+        hits = self._hits(network, found, _PILOT_NUMBER, range(_PILOT_TRIALS))
         found["by_rejection"] = small and len(list(itertools.islice(hits, _FEWEST_HITS))) == _FEWEST_HITS
         if self.swaps_per_edge is not None or found["by_rejection"]:
-            return found | {"stirring": {"sweeps": self.swaps_per_edge or _STRIDE, "settled": True}}
+            return found | {"stirring": {"sweeps": self.swaps_per_edge or _LEAST_STIRRING, "settled": True}}
         (start,) = super().replicas(network, found, [_PILOT_NUMBER])
-        return found | {
-            "stirring": _pilot(Annealer(start.network, pairs, found["triangles"], stream(self.seed, PILOT, 1)))
-        }
+        return found | {"stirring": _pilot(Annealer(start.network, found["triangles"], stream(self.seed, PILOT, 1)))}
 
     def replicas(self, network: Network, calibration: dict[str, Any], numbers: Sequence[int]) -> Iterator[Replica]:
         if self.sides is not None:
             yield from super().replicas(network, calibration, numbers)
             return
-        pairs, trials = self._new_set(network), range(1, _MOST_TRIALS) if calibration["by_rejection"] else ()
+        trials = range(1, _MOST_TRIALS) if calibration["by_rejection"] else ()
         for number, start in zip(numbers, super().replicas(network, calibration, numbers)):
-            if trials and (hit := next(self._hits(network, calibration, pairs, number, trials), None)):
+            if trials and (hit := next(self._hits(network, calibration, number, trials), None)):
                 yield Replica(hit.network, hit.events | {"triangles_missed": 0, "inexact_replicas": 0})
                 continue
-            annealer = Annealer(start.network, pairs, calibration["triangles"], stream(self.seed, REPLICA, number, 1))
+            annealer = Annealer(start.network, calibration["triangles"], stream(self.seed, REPLICA, number, 1))
             annealer.anneal()
             annealer.stir(calibration["stirring"]["sweeps"])
             annealer.anneal()
@@ -112,21 +108,19 @@ class Triads(Switch):
             yield Replica(network._replace(csr=annealer.finish()), start.events | events)
 
     def _hits(
-        self, network: Network, calibration: dict[str, Any], pairs: PairSet, number: int, trials: Sequence[int]
+        self, network: Network, calibration: dict[str, Any], number: int, trials: Sequence[int]
     ) -> Iterator[Replica]:
         """Those of some replicas of `switch` that happen to have the census."""
         # The trial goes above the number's 32 bits, so that no two share a random stream.
         for replica in super().replicas(network, calibration, [trial << 32 | number for trial in trials]):
-            annealer = Annealer(replica.network, pairs, calibration["triangles"])
-            annealer.finish()
-            if not annealer.gap.any():
+            if not Annealer(replica.network, calibration["triangles"]).gap.any():
                 yield replica
 
     def seconds(self, pairs: int, calibration: dict[str, Any]) -> float:
         if self.sides is not None:
             return super().seconds(pairs, calibration)
-        sweeps = 40 + calibration.get("stirring", {}).get("sweeps", self.swaps_per_edge or 100)
-        return 0.002 + sweeps * pairs * (1e-7 + 3e-9 * calibration.get("lookups", 80))
+        sweeps = 10 + calibration.get("stirring", {}).get("sweeps", self.swaps_per_edge or 100)
+        return 0.002 + sweeps * pairs * (1e-7 + 1.3e-9 * calibration.get("lookups", 80)) * max(1, pairs / 50_000) ** 0.3
 
     def memory(self, nodes: int, pairs: int) -> int:
         return 3 * super().memory(nodes, pairs)
@@ -146,49 +140,54 @@ class Triads(Switch):
             )
         return found
 
-    @staticmethod
-    def _new_set(network: Network) -> PairSet:
-        return new_set(network.nodes, len(network.csr.link) // (1 if network.directed else 2))
-
 
 class Annealer:
-    """One graph under switches that watch its triangles. It borrows an empty set of pairs until it finishes."""
+    """One graph under switches that watch its triangles."""
 
-    def __init__(
-        self, network: Network, pairs: PairSet, target: Sequence[int] = (0,) * CLASSES, state: int = 0
-    ) -> None:
-        graph, self.pairs, self.target, self.state = network.csr, pairs, np.array(target), u64(state)
+    def __init__(self, network: Network, target: Sequence[int] = (0,) * CLASSES, state: int = 0) -> None:
+        graph, self.target, self.state = network.csr, np.array(target), u64(state)
         degrees = np.diff(graph.start)
         owner = np.repeat(np.arange(network.nodes, dtype=np.uint32), degrees)
         # Lists ascend, so ordering the stubs by neighbour puts each in its mate's place.
         mate, by_link = (np.argsort(key, kind="stable").astype(np.uint32) for key in (graph.neighbour, graph.link))
-        link_start = np.searchsorted(graph.link[by_link], np.arange(5))
+        link_start = np.append(
+            0, np.bincount(graph.link * np.int64(network.nodes) + owner, minlength=4 * network.nodes).cumsum()
+        )
         own = Csr(*(np.array(column) for column in graph))
-        self.stubs = Stubs(own, owner, mate, by_link, link_start, _triangle_classes(), network.directed)
+        words, row = network.nodes // 32 + 1, np.full(network.nodes, -1)
+        room = _ROW_WORDS_PER_PAIR * len(owner) // 2 // words
+        hubs = np.argsort(degrees)[::-1][: min(np.count_nonzero(degrees >= _HUB), room)]
+        row[hubs] = words * np.arange(len(hubs))
+        rows, marks = np.zeros(words * len(hubs), np.int64), np.zeros(network.nodes, np.uint8)
+        self.stubs = Stubs(own, owner, mate, by_link, link_start, *_triangle_classes(), row, rows, marks)
         self.sweep = max(len(owner) // 2, _FEWEST_ATTEMPTS) if len(owner) else 0
         self.lookups = 4 * int(np.minimum(degrees[owner], degrees[graph.neighbour]).sum()) // max(len(owner), 1) + 1
-        annealing.mark(self.stubs, *pairs, True)
+        annealing.mark(self.stubs)
         self.gap, self.tilt = self.triangles()[0] - self.target, np.zeros(CLASSES)
 
     def triangles(self) -> tuple[Array, float]:
         """Their numbers by class, and how much they clump."""
         sums, squares, first = np.zeros(CLASSES, np.int64), 0.0, 0
         for count in self._slices(len(self.stubs.mate)):
-            squares += annealing.add_corners(self.stubs, *self.pairs, first, first + count, sums)
+            squares += annealing.add_corners(self.stubs, first, first + count, sums)
             first += count
         return sums // 3, squares
 
     def anneal(self) -> None:
         """Closes the gap, or gives up when it has stopped shrinking."""
-        census, missed = self._census(SIZE, _LIGHTEST), list[int]()
+        census, missed, made = self._census(SIZE, _LIGHTEST), list[int](), 0
         while self.gap.any() and not _stalled(missed):
-            for count in self._slices(self.sweep):
+            # The last few triangles of a large graph need not wait whole sweeps for the cooling.
+            attempts = min(self.sweep, _SHORTEST_ROUND + _ROUND_PER_TRIANGLE * int(np.abs(self.gap).sum()))
+            for count in self._slices(attempts):
                 if self.gap.any():
-                    self.state = u64(annealing.anneal(self.stubs, *self.pairs, census, count, self.state))
+                    self.state = u64(annealing.anneal(self.stubs, census, count, self.state))
             # Each class cools for as long as it is off, so that a rare one is not outvoted by common ones.
             weight = census.weight[SIZE] * np.where(self.gap != 0, _COOLING, _WARMING)
             census.weight[SIZE] = weight.clip(_LIGHTEST, _HEAVIEST)
-            missed.append(int(np.abs(self.gap).sum()))
+            made += attempts
+            if made >= self.sweep * (len(missed) + 1):
+                missed.append(int(np.abs(self.gap).sum()))
 
     def stir(self, sweeps: int) -> None:
         """Lets the gap float in a soft well, which is tilted against the pull of randomness until the gap is near 0."""
@@ -196,7 +195,7 @@ class Annealer:
         for _ in range(sweeps):
             census.weight[TILT] = self.tilt
             for count in self._slices(self.sweep):
-                self.state = u64(annealing.stir(self.stubs, *self.pairs, census, count, self.state))
+                self.state = u64(annealing.stir(self.stubs, census, count, self.state))
             self.tilt += census.weight[SQUARE] * self.gap / 2
 
     def wander(self, sweeps: int) -> None:
@@ -204,16 +203,15 @@ class Annealer:
         # Small graphs need to leave the census to get about, and large ones would seldom find their way back.
         census = self._census(SIZE, math.log(np.clip(len(self.stubs.mate) / 16, 2.5, 32)))
         census = census._replace(gap=np.zeros_like(self.gap))
-        for count in self._slices(sweeps * self.sweep):
-            self.state = u64(annealing.wander(self.stubs, *self.pairs, census, count, self.state))
+        for count in self._slices(min(sweeps * self.sweep, max(self.sweep, _MOST_EXCURSIONS))):
+            self.state = u64(annealing.wander(self.stubs, census, count, self.state))
 
     def _census(self, term: int, weights: float | Array) -> Census:
         weight = np.zeros((3, CLASSES))
         weight[term] = weights
-        return Census(self.gap, weight, np.empty_like(self.gap))
+        return Census(self.gap, weight, np.zeros(CLASSES + 1, np.int64))
 
     def finish(self) -> Csr:
-        annealing.mark(self.stubs, *self.pairs, False)
         graph, owner = self.stubs.graph, self.stubs.owner
         up = owner < graph.neighbour
         return csr.from_pairs(len(graph.split), Pairs(owner[up], graph.neighbour[up], graph.link[up]))
@@ -234,7 +232,8 @@ def _pilot(annealer: Annealer) -> dict[str, Any]:
         clumping.append(annealer.triangles()[1])
     later = clumping[_POINTS // 2 + 1 :]
     level = int(np.argmax(np.abs(np.array(clumping) - np.mean(later)) <= 2 * np.std(later, ddof=1)))
-    return {"sweeps": _STRIDE * min(max(2 * level, 2), _POINTS), "settled": 3 * level < _POINTS, "clumping": clumping}
+    sweeps = max(_STRIDE * min(2 * level, _POINTS), _LEAST_STIRRING)
+    return {"sweeps": sweeps, "settled": 3 * level < _POINTS, "clumping": clumping}
 
 
 def _stalled(missed: list[int]) -> bool:
@@ -244,13 +243,14 @@ def _stalled(missed: list[int]) -> bool:
 
 
 @cache
-def _triangle_classes() -> Array:
+def _triangle_classes() -> tuple[Array, Array, Array]:
     """Numbered by falling id, so that 0 is the one triangle of an undirected graph."""
     codes = {}
     for links in itertools.product((OUT, IN, MUTUAL), repeat=3):
         sides = list(zip(((0, 1), (0, 2), (1, 2)), links))
         arcs = [side for side, link in sides if link != IN] + [(v, u) for (u, v), link in sides if link != OUT]
         codes[links[0] << 4 | links[1] << 2 | links[2]] = code_of(arcs, 3)
-    classes = np.zeros(64, np.uint8)
+    classes = np.full(64, CLASSES, np.uint8)
     classes[list(codes)] = np.unique(-np.array(motif_ids(list(codes.values()), 3)), return_inverse=True)[1]
-    return classes
+    forms = np.array([np.resize(np.flatnonzero(classes == k), 6) for k in range(CLASSES)])
+    return classes, (classes < CLASSES).astype(np.int64) << annealing.COUNT_BITS * classes, forms
