@@ -18,13 +18,14 @@ def palette_of(graph: Graph) -> Palette:
 
 def choose_counters(graph: Graph, spec: Method) -> list[Counter]:
     """The counters that leave nothing to chance. sampling/design.py puts samplers in their place."""
-    if graph.coloured:
+    if graph.coloured and spec.device == "cuda":
         spec.require_enumeration("a network that has labels")
     if spec.packing:
         return disjoint_counters(graph, spec, by_edge=spec.frequency == "edge-disjoint")
     if graph.coloured:
         palette = palette_of(graph)
-        return [Coloured(size, graph.directed, palette=palette, non_induced=spec.non_induced) for size in spec.size]
+        walks = [Coloured(size, graph.directed, palette=palette, non_induced=spec.non_induced) for size in spec.size]
+        return [_covers_or(walk, palette, spec) for walk in walks]
     plain = [_plain(size, graph.directed, spec) for size in spec.size]
     return [NonInduced(each.size, each.directed, each) for each in plain] if spec.non_induced else plain
 
@@ -35,10 +36,23 @@ def disjoint_counters(graph: Graph, spec: Method, by_edge: bool = False) -> list
 
 def _plain(size: int, directed: bool, means: Means) -> Counter:
     formulas = FORMULAS.get((size, directed))
-    if means.method == "formulas" and formulas is None:
-        raise InputError("Formulas exist for sizes 3 and 4, and for size 5 undirected. Leave --method out.")
     if means.device == "cuda":
         from motifmill.census.gpu import cuda_counter
 
         return cuda_counter(size, directed, means.method)
-    return Esu(size, directed) if means.method == "esu" or formulas is None else formulas(size, directed)
+    if formulas is None or means.method == "esu":
+        return _covers_or(Esu(size, directed), Palette(), means)
+    return formulas(size, directed)
+
+
+def _covers_or(walk: Counter, palette: Palette, means: Means) -> Counter:
+    from motifmill.census.covers import Covers, serves
+
+    if means.method != "esu" and serves(walk.size, walk.directed, palette):
+        return Covers(walk.size, walk.directed, walk, always=means.method == "formulas")
+    if means.method == "formulas":
+        raise InputError(
+            "Formulas exist for sizes 3 to 5, and for size 6 undirected. With labels they exist for sizes 3 and 4, if "
+            "a node can have at most 15 kinds of neighbour by direction and labels. Leave --method out."
+        )
+    return walk

@@ -95,6 +95,10 @@ class Wrapper(Counter):
     def resource(self) -> str | None:  # type: ignore[override]
         return self.inner.resource
 
+    @property
+    def canonical(self) -> bool:  # type: ignore[override]
+        return self.inner.canonical
+
     def verify(self) -> None:
         self.inner.verify()
 

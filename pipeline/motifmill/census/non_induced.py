@@ -17,5 +17,6 @@ class NonInduced(Wrapper):
         return f"NonInduced({self.inner.name})"
 
     def classes(self, tallies: pl.DataFrame) -> pl.DataFrame:
-        census = spanning_copies(tallies, self.size, self.directed, Palette()).rename({"key": "motif"})
+        induced = self.inner.classes(tallies).rename({"motif": "key"})
+        census = spanning_copies(induced, self.size, self.directed, Palette()).rename({"key": "motif"})
         return census.select("replica", "size", "motif", "count").sort("replica", *by_id(census))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from motifmill.census.cliques import Cliques
 from motifmill.census.forecast import expected_subgraphs
 from motifmill.graph.reduction import ORIGINAL
 from motifmill.ingestion.hashes import hash_text
@@ -25,6 +26,7 @@ def small_jobs(commands: Callable[[str], Any]) -> Iterator[Callable[[], Any]]:
     tiny, small, dense, large = _edges(12, 20), _edges(60, 300), _edges(14, 400), _edges(MOST_MATRIX_NODES + 99, 99)
     for directed in (False, True):
         yield job("count", small, directed, size=range(2, 8))
+        yield job("count", small, directed, size=6 - directed, method="formulas")
         yield job("count", small, directed, size=4, non_induced=True)
         for options in ({}, {"edge_label": "label"}):
             for method in ({"sample": 0.1}, {"sampler": "edge", "samples": 100}, {"frequency": "edge-disjoint"}, {}):
@@ -51,6 +53,7 @@ def _of_long_jobs(network: Any) -> None:
     trials = Trials(Matcher(38, 3), seed=0, most=1)
     trials.run(trials.prepare(network, ORIGINAL), 0)
     expected_subgraphs(network, 3)
+    Cliques(3, True).census(network.csr)
     doubled(new_table(4))
     hash_text(pl.Series(["a"]))
 
