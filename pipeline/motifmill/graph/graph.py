@@ -1,7 +1,9 @@
 """A network that has been read: its nodes and edges, in memory or in a store. See docs/formats.md."""
 
+import ast
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -22,6 +24,7 @@ class Graph:
 
     def __init__(self, tables: Tables, network: Network | None = None) -> None:
         self.tables, self._network = tables, network
+        self.known_edges: pl.DataFrame | None = None  # for a forked process, which cannot work them out
         self._lock = threading.Lock()
 
     @property
@@ -60,8 +63,11 @@ class Graph:
     @property
     def edges(self) -> pl.DataFrame:
         """`source`, `target`, and any `label`, `weight` and attributes, by the user's ids."""
+        if self.known_edges is not None:
+            return self.known_edges
         edges = pl.concat(self.shards())
-        return self.named(edges if self.directed else from_first_side(edges, self.sides), "source", "target")
+        edges = edges if self.directed else from_first_side(edges, self.sides)
+        return as_given(self.named(edges, "source", "target"), self.info, "source", "target")
 
     def shards(self) -> Iterator[pl.DataFrame]:
         return self.tables.frames("edges")
@@ -113,11 +119,22 @@ class Graph:
         return Tables(tables.info, tables.folder)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Graph, (self.tables,)
+        return Graph, (self.tables,), {"known_edges": self.known_edges}
 
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"
         return f"<Graph: {kind}, {self.info['nodes']:,} nodes, {self.info['edges']:,} edges>"
+
+
+def as_given(frame: pl.DataFrame, info: dict[str, Any], *columns: str) -> pl.DataFrame:
+    """For Python: ids that came as tuples, which tables and stores hold as text, as tuples again."""
+    if info["read"].get("ids") != "tuples":
+        return frame
+    ids = {text: text for column in columns for text in frame[column].unique()}
+    for text in ids:
+        with suppress(ValueError, SyntaxError):  # a tuple of other things than Python's literals stays text
+            ids[text] = ast.literal_eval(text)
+    return frame.with_columns(pl.Series(name, [ids[text] for text in frame[name]], pl.Object) for name in columns)
 
 
 def colours_of(labels: pl.Series, palette: list[str]) -> Array:

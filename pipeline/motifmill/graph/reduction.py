@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from motifmill.graph.graph import Graph
 from motifmill.graph.network import Network
 from motifmill.graph.plan import Pace, Plan
 from motifmill.kernels.jit import Array
@@ -56,6 +57,10 @@ class Reduction(ABC):
         """What all parts of one graph share. Each worker makes it once, and its threads only read it."""
         return network
 
+    def prepare_own(self, graph: Graph) -> Any:
+        """`prepare` for the job's own graph, whose table of nodes a reduction may need too."""
+        return self.prepare(graph.network(), ORIGINAL)
+
     @abstractmethod
     def plan(self, network: Network, prepared: Prepared, pace: Pace) -> Plan:
         """Prices the roots, in a small fraction of the time that they take, and cuts them into parts."""
@@ -71,6 +76,10 @@ class Reduction(ABC):
     def finish(self, total: pl.DataFrame, prepared: Prepared) -> pl.DataFrame:
         """A graph's table, from the combination of all its parts."""
         return total
+
+    def of_replicas(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Drops from finished rows what only the network's need."""
+        return rows
 
     def run_whole(self, graphs: Iterable[tuple[int, Network]], plan: Plan) -> pl.DataFrame:
         """The finished rows of some graphs, by their numbers, that are too small to cut."""

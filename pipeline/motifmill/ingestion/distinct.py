@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from motifmill.kernels.jit import Array, high_product, i64, kernel, prefetch, step, u64
+from motifmill.readers.ids import written_length
 
 _AHEAD = 16
 _MOST_SORTED = 1 << 14  # ids that are sorted sooner than the hash table's kernel is loaded
@@ -11,13 +12,20 @@ _MOST_SORTED = 1 << 14  # ids that are sorted sooner than the hash table's kerne
 
 def distinct(ids: pl.Series) -> tuple[pl.Series, Array]:
     """The ids come back as text. Most large networks number their nodes, and numbers are several times as quick."""
-    numbers = _as_numbers(ids)
+    numbers = as_integers(ids)
     if numbers is None:
         import pyarrow.compute as pc
 
         encoded = pc.dictionary_encode(ids.to_arrow(compat_level=pl.CompatLevel.oldest()))
         # Through polars, because pyarrow's own conversion imports pandas.
         return pl.Series(encoded.dictionary), pl.Series(encoded.indices).to_numpy().astype(np.uint32)
+    chunks = [chunk.to_numpy() for chunk in numbers.get_chunks() if len(chunk)] if len(numbers) > _MOST_SORTED else []
+    if chunks and (most := max(int(chunk.view(np.uint64).max()) for chunk in chunks)) < len(numbers):
+        present = np.zeros(most + 1, bool)  # so few, and none negative, that each can have a cell
+        for chunk in chunks:
+            present[chunk] = True
+        place = (present.cumsum() - 1).astype(np.uint32)
+        return pl.Series(np.flatnonzero(present)).cast(pl.String), np.concatenate([place.take(each) for each in chunks])
     if len(numbers) <= _MOST_SORTED:
         found, places = np.unique(numbers.to_numpy(), return_inverse=True)
         return pl.Series(found).cast(pl.String), places.astype(np.uint32)
@@ -27,21 +35,14 @@ def distinct(ids: pl.Series) -> tuple[pl.Series, Array]:
     return pl.Series(found[:count]).cast(pl.String), places
 
 
-def _as_numbers(ids: pl.Series) -> pl.Series | None:
+def as_integers(ids: pl.Series) -> pl.Series | None:
     """Only if each number has one spelling, so that 007 stays apart from 7."""
     if ids.dtype != pl.String:
-        return ids.cast(pl.Int64)
+        return ids.reinterpret(signed=True) if ids.dtype == pl.UInt64 else ids.cast(pl.Int64)
     numbers = ids.head(100).cast(pl.Int64, strict=False)
     if numbers.has_nulls() or (numbers := ids.cast(pl.Int64, strict=False)).has_nulls():
         return None
-    return numbers if _written_length(numbers.to_numpy()) == ids.str.len_bytes().cast(pl.Int64).sum() else None
-
-
-def _written_length(numbers: Array) -> int:
-    """Any other spelling of a number is longer than its usual one."""
-    sizes = np.abs(numbers)
-    powers = (10**digits for digits in range(1, len(str(sizes.max(initial=0)))))
-    return len(numbers) + int(np.count_nonzero(numbers < 0) + sum(np.count_nonzero(sizes >= each) for each in powers))
+    return numbers if written_length(numbers.to_numpy()) == ids.str.len_bytes().cast(pl.Int64).sum() else None
 
 
 @kernel

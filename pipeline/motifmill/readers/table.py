@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
@@ -20,14 +20,6 @@ class EmptyInput(InputError):
     """An input with no rows, which is no fault in one file of many."""
 
 
-class Member(NamedTuple):
-    """One of several files that are read as one."""
-
-    first: int  # the line of the whole at which its rows begin
-    origin: str
-    own_first: int
-
-
 @dataclass(frozen=True)
 class Table:
     origin: str  # names the input in messages
@@ -38,14 +30,19 @@ class Table:
     unit: str = "row"  # what `line` counts
     directed: bool | None = None
     bipartite: bool = False  # each endpoint column numbers its own nodes
-    missing: tuple[str, ...] = ()  # the placeholders for an endpoint, where the format leaves no doubt
+    typed: bool = False  # the cells are values and not text that was written, so ids are taken as they are
     ends: tuple[int, int] | None = None  # the columns of source and target, where the format fixes them
-    mixed: bool = False  # whether a graph with such `ends` says of each edge, in `type`, if it has a direction
+    mixed: bool = False  # whether a graph with such `ends` says of each edge, in its last column, if it has a direction
     label: int | None = None  # the column that the format itself defines as the edge's colour
     nodes: pl.DataFrame | None = None
-    members: tuple[Member, ...] = ()
+    members: tuple[tuple[int, str, int], ...] = ()  # of joined files: each one's first line, name, and lines before it
     about: dict[str, Any] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
+    numerals: Callable[[Sequence[int]], Iterable[Part]] | None = None  # `parts`, with plain numbers as UInt64
+
+    def shown(self, place: int) -> str | int:
+        """A column's name, or else its number."""
+        return self.names[place] if self.names and self.names[place] else place + 1
 
 
 def by_place(frame: pl.DataFrame, places: Iterable[int] | None = None) -> pl.DataFrame:

@@ -11,6 +11,7 @@ import polars as pl
 from motifmill.census.cliques import Cliques
 from motifmill.census.forecast import expected_subgraphs
 from motifmill.graph.reduction import ORIGINAL
+from motifmill.ingestion.distinct import distinct
 from motifmill.ingestion.hashes import hash_text
 from motifmill.kernels.table import doubled, new_table
 from motifmill.matching import Matcher
@@ -45,6 +46,7 @@ def small_jobs(commands: Callable[[str], Any]) -> Iterator[Callable[[], Any]]:
         yield job("instances", small, directed, motif="4-cycle")
         yield job("cores", small, directed)
         yield job("roles", small, directed, roles=2)
+    yield job("count", [tiny, small], False, size=3)
     yield job("load", small.cast({"source": pl.Int64, "target": pl.Int64}), True)
     yield lambda: _of_long_jobs(commands("load")(small, directed=True).network())
 
@@ -55,6 +57,7 @@ def _of_long_jobs(network: Any) -> None:
     expected_subgraphs(network, 3)
     Cliques(3, True).census(network.csr)
     doubled(new_table(4))
+    distinct(pl.Series(np.arange(20_000) << 20))
     hash_text(pl.Series(["a"]))
 
 

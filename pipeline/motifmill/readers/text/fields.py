@@ -4,31 +4,12 @@ A regular expression cuts the whole block into fields, each with the separator o
 Python runs per row. CSV readers cannot serve here: they take no runs of spaces and no padding around quotes.
 """
 
-import re
-from typing import NamedTuple
-
 import polars as pl
 
 from motifmill.readers.text.blocks import Block
+from motifmill.readers.text.dialect import BRACKETED, SPACES, Dialect
 
-SPACES = " "  # as a separator: any run of spaces and tabs
-
-
-class Dialect(NamedTuple):
-    separator: str
-    markers: str = "#%"  # these begin a comment
-    spaced_markers: str = ""  # these begin ids, and a comment only when a space follows
-    insisted: bool = False  # the user chose the markers
-
-    @property
-    def comment(self) -> str:
-        """The pattern for the start of a comment line. Code fences come with text that was pasted."""
-        starts = [*self.markers, *(marker + "+ " for marker in self.spaced_markers), "```"]
-        return f"{self.padding}*(?:{'|'.join(starts)})"
-
-    @property
-    def padding(self) -> str:
-        return " " if self.separator == "\t" else r"[ \t]"
+FIELDS = pl.col("fields").list
 
 
 def split_fields(block: Block, dialect: Dialect) -> pl.DataFrame:
@@ -49,21 +30,18 @@ def split_fields(block: Block, dialect: Dialect) -> pl.DataFrame:
         field = pl.when(quoted).then(inner).otherwise(field)
     rows = rows.select(pl.when("first").then("line").forward_fill().set_sorted(), fields=field.replace("", None))
     rows = rows.group_by("line", maintain_order=True).agg("fields")
-    return rows.filter(pl.col("fields").list.drop_nulls().list.len() > 0)
+    return rows.filter(FIELDS.drop_nulls().list.len() > 0)
+
+
+def split_blocks(blocks: list[Block], dialect: Dialect) -> pl.DataFrame:
+    """The same for a whole file, without its empty fields."""
+    return pl.concat(split_fields(block, dialect) for block in blocks).with_columns(FIELDS.drop_nulls())
 
 
 def _pattern(dialect: Dialect) -> str:
     comment = rf"(?m:^){dialect.comment}[^\n]*\n"
     if dialect.separator == SPACES:
-        return rf'{comment}|[ \t]*(?:"(?:[^"\n]|"")*"|[^ \t\n]*)(?:[ \t]*\n|[ \t]+)'
+        return rf'{comment}|[ \t]*(?:"(?:[^"\n]|"")*"|{BRACKETED}|[^ \t\n]*)(?:[ \t]*\n|[ \t]+)'
     separator, padding = rf"\x{{{ord(dialect.separator):x}}}", dialect.padding
-    return rf'{comment}|(?:{padding}*"(?:[^"]|"")*"{padding}*|[^{separator}\n]*)[{separator}\n]'
-
-
-def split_line(line: str, separator: str) -> list[str]:
-    fields = split_fields(Block(line.encode(), 1, 1), Dialect(separator, ""))["fields"]
-    return [field or "" for field in fields[0]] if fields.len() else []
-
-
-def is_comment(line: str, dialect: Dialect) -> bool:
-    return re.match(dialect.comment, line) is not None
+    brackets = f"{BRACKETED}|" * (dialect.separator == ",")
+    return rf'{comment}|(?:{padding}*"(?:[^"]|"")*"{padding}*|{brackets}[^{separator}\n]*)[{separator}\n]'
