@@ -53,6 +53,6 @@ def _covers_or(walk: Counter, palette: Palette, means: Means) -> Counter:
     if means.method == "formulas":
         raise InputError(
             "Formulas exist for sizes 3 to 5, and for size 6 undirected. With labels they exist for sizes 3 and 4, if "
-            "a node can have at most 15 kinds of neighbour by direction and labels. Leave --method out."
+            "the labels are few. Leave --method out."
         )
     return walk
