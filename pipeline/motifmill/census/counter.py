@@ -45,8 +45,8 @@ class Counter(ABC):
         """A tally's key, less any part that does not tell patterns apart."""
         return key
 
-    def rehearsal(self) -> "Counter":
-        """A counter with the same kernels, which is quick on a tiny graph."""
+    def rehearsal(self, graph: Csr) -> "Counter":
+        """A counter with the kernels that this graph would need, which is quick on a tiny graph."""
         return self
 
     def count_whole(self, replicas: Iterable[tuple[int, Network]]) -> Iterator[Tally]:
@@ -101,6 +101,9 @@ class Wrapper(Counter):
 
     def verify(self) -> None:
         self.inner.verify()
+
+    def rehearsal(self, graph: Csr) -> Counter:
+        return self.inner.rehearsal(graph)
 
     def bind(self, network: Network, replica: int) -> Any:
         return self.inner.bind(network, replica)

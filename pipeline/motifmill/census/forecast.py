@@ -32,7 +32,7 @@ class Trial(NamedTuple):
 
 def try_census(counter: Counter, network: Network) -> Trial:
     """The counter's own forecast of one census, corrected by timing some small parts spread over it."""
-    _warm_up(counter.rehearsal(), network)
+    _warm_up(counter.rehearsal(network.csr), network)
     costs = counter.costs(network.csr)
     forecast = float(costs.sum())
     small = max(_TIMED_SECONDS / _TIMED_PARTS, 2e-8 * len(network.csr.link))

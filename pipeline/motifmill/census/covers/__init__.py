@@ -53,15 +53,15 @@ class Covers(Wrapper):
     def palette(self) -> Palette:
         return getattr(self.inner, "palette", Palette())
 
-    def rehearsal(self) -> Counter:
-        return Covers(self.size, self.directed, self.inner, always=True)
+    def rehearsal(self, graph: Csr) -> Counter:
+        return Covers(self.size, self.directed, self.inner, always=True) if self._takes(graph) else self.inner
 
     def costs(self, graph: Csr) -> Array:
         return self._choose(graph)[1]
 
     def memory(self, nodes: int, pairs: int, threads: int) -> int:
-        sums = 10 * most_sums(self.size, self.directed, self.palette)
-        own = 60 * pairs + 80 * nodes + threads * ((21 + 4 * self.size) * nodes + 16 * pairs + sums)
+        sums = 2 * most_sums(self.size, self.directed, self.palette)
+        own = 60 * pairs + 80 * nodes + threads * ((96 + 4 * self.size) * nodes + 16 * pairs + sums)
         return max(own, self.inner.memory(nodes, pairs, threads))
 
     def prepare(self, graph: Csr) -> Any:

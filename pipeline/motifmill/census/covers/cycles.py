@@ -12,7 +12,9 @@ import numpy as np
 from motifmill.census.covers.typed import Typed
 from motifmill.graph.csr import Part, degree, upper
 from motifmill.kernels.jit import Array, i64, kernel, routine, step, u64
+from motifmill.kernels.lanes import STRIDE, add_multiple, aligned_zeros
 
+ROW = 2 * STRIDE  # the sums need as many to spare at their end
 _NODE, _NEXT, _NUMBER = range(3)
 # A record of wedges has their kinds in its lowest byte. The next says, in a node's first record, how many more it has.
 _MASK, _MORE, _COUNT = 255, 8, 16
@@ -22,6 +24,7 @@ class Scratch(NamedTuple):
     above: Array  # uint32 [n]: where a node's entries pass the root. Roots ascend, so it only moves on
     first: Array  # int64 [n]: the first record of the wedges that end at a node. Most nodes need no other
     records: Array  # int64 [entries]: those others, in the places of the node's entries
+    rows: Array  # int32 [n * ROW], if the kinds of wedge about fill a row: the wedges by kind, in place of records
     from_root: Array  # uint8 [n]: the kind of link
     path: Array  # int64 [size, 3]: a node, its next entry, and the number so far
 
@@ -32,6 +35,7 @@ def new_scratch(typed: Typed) -> Scratch:
         typed.graph.start.copy(),
         np.zeros(nodes, np.int64),
         np.empty(len(typed.kind), np.int64),
+        aligned_zeros(nodes * ROW * (ROW / 2 < typed.base**2 <= ROW), np.int32),
         np.zeros(nodes, np.uint8),
         np.zeros((typed.size, 3), np.int64),
     )
@@ -71,7 +75,11 @@ def sum_cycles(typed: Typed, part: Part, scratch: Scratch, sums: Array) -> None:
             v = i64(graph.neighbour[e])
             scratch.from_root[v] = 0
             for x in graph.neighbour[scratch.above[v] : graph.start[v + 1]]:
-                scratch.first[x] = 0
+                if len(scratch.rows):
+                    for kinds in range(u64(ROW)):
+                        scratch.rows[x * u64(ROW) + kinds] = 0
+                else:
+                    scratch.first[x] = 0
 
 
 @step
@@ -88,6 +96,9 @@ def _add_wedges(typed: Typed, scratch: Scratch, root: int, middle: int, sign: in
     graph, records = typed.graph, scratch.records
     for e in range(u64(_above(typed, scratch, root, middle)), u64(graph.start[middle + 1])):
         x, kinds = graph.neighbour[e], scratch.from_root[middle] * typed.base + typed.kind[e]
+        if len(scratch.rows):
+            scratch.rows[u64(x * ROW + kinds)] += sign
+            continue
         first = scratch.first[x]
         if (first & _MASK == kinds) | (first == 0):
             scratch.first[x] = (first | kinds) + (sign << _COUNT)
@@ -110,11 +121,17 @@ def _close(typed: Typed, scratch: Scratch, last: int, sums: Array) -> None:
         x, kind = graph.neighbour[e], u64(typed.kind[e])
         if x >= bound:
             break
-        if x != second:
-            block, first = (number + kind) * base * base, scratch.first[x]
+        if x == second:
+            continue
+        block = (number + kind) * base * base
+        if own:  # v's own wedges were left in
+            sums[block + own * base + kind] -= 1
+        if len(scratch.rows):
+            add_multiple(sums, i64(block), scratch.rows, i64(x) * ROW, 1)
+            add_multiple(sums, i64(block) + STRIDE, scratch.rows, i64(x) * ROW + STRIDE, 1)
+        else:
+            first = scratch.first[x]
             sums[block + u64(first & _MASK)] += first >> _COUNT
             if first >> _MORE & _MASK:
                 for at in range(u64(graph.start[x]), u64(graph.start[x]) + u64(first >> _MORE & _MASK)):
                     sums[block + u64(scratch.records[at] & _MASK)] += scratch.records[at] >> _COUNT
-            if own:  # v's own wedges were left in
-                sums[block + own * base + kind] -= 1

@@ -15,6 +15,7 @@ from motifmill.graph.csr import Part
 from motifmill.graph.plan import cut
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array
+from motifmill.kernels.lanes import aligned_zeros
 from motifmill.kernels.sums import empty_sums
 from motifmill.patterns.colourings import Palette, class_keys
 
@@ -34,7 +35,7 @@ def sum_terms(prepared: Covered, part: Part, palette: Palette) -> Tally:
     terms: Tally = defaultdict(int)
     offsets = np.cumsum([0, *(kinds.sums(cover_pairs(size, nodes)) for nodes in range(1, max(size - 2, 2)))])
     small, of_cliques = empty_sums(offsets[-1]), np.zeros(kinds.sums(cover_pairs(size, size)), np.int64)
-    (tail, large), of_cycles = last.new_last(typed), np.zeros(kinds.sums(cycle_pairs(size)), np.int64)
+    (tail, large), of_cycles = last.new_last(typed), aligned_zeros(kinds.sums(cycle_pairs(size)) + cycles.ROW, np.int64)
 
     def collect(family: int, low: Array, high: Array | None = None) -> None:
         numbers = np.flatnonzero(low != 0 if high is None else (low | high) != 0)

@@ -40,7 +40,7 @@ class Request:
         if design["sampler"] == "edge":
             sampler = EdgeSampler(*common, design["draws"], design["subgraphs"])
         else:
-            odds = design["typical"], tuple(design["scale"]), tuple(design.get("boosts", ()))
+            odds = design["typical"], tuple(design["scale"]), tuple(design["boosts"])
             sampler = RandEsu(*common, design["fraction"], *odds)
         return replace(sampler, palette=self.palette, non_induced=self.non_induced)
 

@@ -42,7 +42,7 @@ class EdgeSampler(SampledCounter):
     def odds(self, graph: Csr, replica: int) -> Odds:
         return certainty()._replace(state=self.stream(replica), batched=replica < 0)
 
-    def rehearsal(self) -> Counter:
+    def rehearsal(self, graph: Csr) -> Counter:
         return replace(self, samples=BATCHES)
 
     def costs(self, graph: Csr) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 from motifmill.census.coloured_esu.strata import ends_among, shape_of
 from motifmill.kernels.jit import Array, i64, kernel, lowest_bit, popcount, step, u64
 
-NEARLY = 400  # a parent has a share if the rarest is at most so many times as rare
+_NEARLY = 400  # a parent has a share if the rarest is at most so many times as rare
 
 
 def whole_share(size: int) -> int:
@@ -27,7 +27,6 @@ def parents_shares(patterns: Array, rarity: Array) -> Array:
         patterns,
         rarity,
         whole_share(size),
-        float(NEARLY),
         np.arange(size, dtype=np.uint32),
         np.empty(size, np.int16),
         np.empty(size),
@@ -38,7 +37,7 @@ def parents_shares(patterns: Array, rarity: Array) -> Array:
 
 @kernel
 def _share(
-    patterns: Array, rarity: Array, whole: int, nearly: float, nodes: Array, rows: Array, rarities: Array, shares: Array
+    patterns: Array, rarity: Array, whole: int, nodes: Array, rows: Array, rarities: Array, shares: Array
 ) -> None:
     size = len(nodes)
     for p in range(len(patterns)):
@@ -64,8 +63,8 @@ def _share(
                 most = max(most, rarities[u])
         used = 0
         for u in range(size):
-            used += nearly * rarities[u] >= most
-        shares[p] = whole // used * (nearly * rarities[size - 1] >= most)
+            used += _NEARLY * rarities[u] >= most
+        shares[p] = whole // used * (_NEARLY * rarities[size - 1] >= most)
 
 
 @step
