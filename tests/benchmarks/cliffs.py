@@ -51,7 +51,8 @@ def colours(_):
     edges = pl.concat(power_law(1_000_000)).unique(maintain_order=True)
     edges = edges.with_columns(label=np.random.default_rng(0).integers(3, size=edges.height))
     nodes = {node: node % 3 for node in range(100_000)}
-    mm.count(edges[:200], directed=True, size=4, edge_label="label", method="formulas", **QUIET)
+    for label in (None, "label"):
+        mm.count(edges[:200], directed=True, size=4, edge_label=label, method="formulas", **QUIET)
     for name, labels in {"plain": {}, "node": {"node_labels": nodes}, "edge": {"edge_label": "label"}}.items():
         graph = mm.load(edges, directed=True, **labels, **QUIET)
         timed(f"1 M edges, size 4, {name} colours", mm.count, graph, size=4, **QUIET)

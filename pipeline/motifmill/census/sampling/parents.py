@@ -54,10 +54,8 @@ def _share(
         for u in range(size):
             links, rarities[u] = i64(rows[u]), -1.0
             if _is_connected(rows, (1 << size) - 1 ^ 1 << u):
-                pairs, triangles = (
-                    (ends >> 1) - popcount(u64(links)),
-                    corners // 6 - (ends_among(rows, nodes, links) >> 1),
-                )
+                pairs = (ends >> 1) - popcount(u64(links))
+                triangles = corners // 6 - (ends_among(rows, nodes, links) >> 1)
                 left = popcount(u64(leaves & ~links & ~(1 << u) | twos & links))
                 rarities[u] = rarity[shape_of(pairs - size + 2, triangles, left)]
                 most = max(most, rarities[u])
