@@ -38,7 +38,8 @@ def try_census(counter: Counter, network: Network) -> Trial:
     small = max(_TIMED_SECONDS / _TIMED_PARTS, 2e-8 * len(network.csr.link))
     if not counter.divisible and forecast > _TIMED_PARTS * small:
         return Trial(forecast, 0)
-    parts = _spread(costs, small) if forecast > _TIMED_PARTS * small else [(whole(network.csr), forecast)]
+    # Each small part pays for merging its classes, so a census that is little longer than they are is timed whole.
+    parts = _spread(costs, small) if forecast > 1.5 * _TIMED_PARTS * small else [(whole(network.csr), forecast)]
     began = time.thread_time()
     prepared = counter.bind(network, ORIGINAL)
     preparing, taken, promised, classes = time.thread_time() - began, 0.0, 0.0, 0.0

@@ -159,7 +159,8 @@ class Annealer:
         hubs = np.argsort(degrees)[::-1][: min(np.count_nonzero(degrees >= _HUB), room)]
         row[hubs] = words * np.arange(len(hubs))
         rows, marks = np.zeros(words * len(hubs), np.int64), np.zeros(network.nodes, np.uint8)
-        self.stubs = Stubs(own, owner, mate, by_link, link_start, *_triangle_classes(), row, rows, marks)
+        class_of, ones, forms = _triangle_classes()
+        self.stubs = Stubs(own, owner, mate, by_link, link_start, class_of, ones, forms, row, rows, marks)
         self.sweep = max(len(owner) // 2, _FEWEST_ATTEMPTS) if len(owner) else 0
         self.lookups = 4 * int(np.minimum(degrees[owner], degrees[graph.neighbour]).sum()) // max(len(owner), 1) + 1
         annealing.mark(self.stubs)

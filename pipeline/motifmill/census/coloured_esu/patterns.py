@@ -108,7 +108,7 @@ class Patterns:
         at = totals.used[: totals.size[0]].astype(np.int64)
         cell, count = totals.cells[at].astype(np.int64), totals.cells[at + 1]
         totals.cells[at] = totals.cells[at + 1] = totals.size[0] = 0
-        batches, factor = 1 << BATCH_BITS, np.uint64(1)
+        batches, factor = 1 << BATCH_BITS, np.ones(1, np.uint64)
         if weigh and len(cell):
             states, state = np.unique((cell & ~CARRIED) // batches, return_inverse=True)
             pieces = np.split(states, range(_LABELLED_AT_ONCE, len(states), _LABELLED_AT_ONCE))

@@ -24,6 +24,7 @@ _RARE_DRAWS, _RARE_PARENTS = (
     2.0,
     0.25,
 )  # for the strata to share at the last level, per draw by size; and above, per that
+_WELL_SEEN = 7  # the largest size whose classes a short sample can all meet
 _LIGHTEST_UNIT, _HEAVIEST_UNIT = 2**20, 2**56  # a weight times the batches must fit a word
 
 
@@ -43,7 +44,10 @@ def calibrate(graph: Csr, size: int) -> tuple[float, list[float], Survey]:
 
 def boosts(found: Survey) -> list[dict[str, float]]:
     """By level and stratum, for a design. The strata that a level has get equal shares of its draws."""
-    draws = _RARE_DRAWS * float((found.weight[-1] * found.guess[-1]).sum())
+    # Past that size most rare draws are classes of their own, which cost much and are never well estimated.
+    draws = (
+        _RARE_DRAWS / 2 ** max(len(found.mass) + 1 - _WELL_SEEN, 0) * float((found.weight[-1] * found.guess[-1]).sum())
+    )
     shares = [draws * _RARE_PARENTS] * (len(found.mass) - 1) + [draws]
     met = map(np.flatnonzero, found.mass)
     return [
