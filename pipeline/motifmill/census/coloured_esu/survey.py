@@ -95,6 +95,11 @@ def _descend(graph: Csr, odds: Odds, roots: Array, chances: Array, rare: float, 
             found[4, level, made] = distinct_words(words, extension[first:stop], seen, made * size + level)
             found[5, level, made] = strata[at]
             work, level = work + degree(graph, v) + 2 * (stop - first), level + 1
+        if rare and level == size - 1:  # a sample completes the last subgraph by all of its neighbours
+            found[4, level - 1, made] = 0
+            for member in members[:level]:
+                around = graph.neighbour[graph.start[member] : graph.start[member + 1]]
+                found[4, level - 1, made] += distinct_words(touched, around, seen, made * size + level)
         for i in range(level):
             toggle(graph, touched, i64(members[i]), i)
         for i in range(stop):

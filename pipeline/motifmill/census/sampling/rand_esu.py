@@ -18,6 +18,7 @@ from motifmill.kernels.jit import Array
 
 # Seconds: per root, per subgraph entered, per entry of its newest node, and per candidate.
 _PER_ROOT, _PER_SUBGRAPH, _PER_ENTRY, _PER_CANDIDATE = 3e-7, 3e-7, 1.2e-8, 3e-8
+_PER_CELL, _PER_LABEL, _ALL_NEW = 3e-8, 6e-8, 10  # per way to attach; per place in a new matrix; and a size
 _EAGER_ROOTS = 4  # entering a root costs little more than guessing at it, and missing a hub costs much
 _MOST_SIBLINGS = 8  # last choices that share the cost of reaching their parent
 _RARE_DRAWS, _RARE_PARENTS = (
@@ -108,6 +109,10 @@ class RandEsu(SampledCounter):
 
     def _walking(self, found: Survey) -> float:
         each = _PER_SUBGRAPH + _PER_ENTRY * found.degree + _PER_CANDIDATE * found.candidates
-        slots, cell = self.cells(found)
-        each[-1] = _PER_SUBGRAPH + _PER_ENTRY / 2 * found.degree[-1] + cell[-1] * slots[-1]
+        labels = max(len(self.palette.nodes), 1) * max(len(self.palette.edges), 1)
+        slots = np.minimum(found.degree.sum(axis=0), found.slots[-1] * labels * (1 + self.directed))
+        # The share of the patterns met that are new, and must be labelled.
+        novelty = min(1, 4.0 ** (self.size + 3 * self.directed + 3 * self.palette.coloured - _ALL_NEW))
+        cell = _PER_CELL + novelty * _PER_LABEL * self.size**2
+        each[-1] = _PER_SUBGRAPH + _PER_ENTRY / 2 * found.degree[-1] + cell * slots
         return float((self._entered(found) * each).sum())
