@@ -18,6 +18,7 @@ _EXISTING = {
     False: [1, 2, 6, 21, 112, 853, 11_117, 261_080, 11_716_571, 1.01e9, 1.65e11],
     True: [2, 13, 199, 9364, 1_530_843, 8.81e8, 1.8e12, 1.31e16, 3.42e20, 3.26e25, 1.14e31],
 }
+_GENEROSITY = 3  # in a sparse graph a sample is quicker than forecast, and one too small foresees too many classes
 _FEW = 20_000  # classes, which are not worth a sample
 # The classes grow as a power of the subgraphs seen (Heaps' law) whose exponent dwindles. On five censuses of 27,000
 # to 1.9 million classes, it averaged from 0.55 to 0.67 of what the sample showed.
@@ -39,7 +40,7 @@ def expected_classes(counter: Counter, network: Network, graphs: int = 1, second
     most = min(most_classes(counter), graphs * subgraphs)
     if most <= _FEW:
         return most
-    sampler = sampler_within(seconds, counter, network)
+    sampler = sampler_within(_GENEROSITY * seconds, counter, network)
     batches = collections.Counter(
         map(sampler.class_key, sampler.count(sampler.bind(network, ORIGINAL), whole(network.csr)))
     )
