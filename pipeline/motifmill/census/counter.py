@@ -45,8 +45,8 @@ class Counter(ABC):
         """A tally's key, less any part that does not tell patterns apart."""
         return key
 
-    def rehearsal(self) -> "Counter":
-        """A counter with the same kernels, which is quick on a tiny graph."""
+    def rehearsal(self, graph: Csr) -> "Counter":
+        """A counter with the kernels that this graph would need, which is quick on a tiny graph."""
         return self
 
     def count_whole(self, replicas: Iterable[tuple[int, Network]]) -> Iterator[Tally]:
@@ -95,8 +95,15 @@ class Wrapper(Counter):
     def resource(self) -> str | None:  # type: ignore[override]
         return self.inner.resource
 
+    @property
+    def canonical(self) -> bool:  # type: ignore[override]
+        return self.inner.canonical
+
     def verify(self) -> None:
         self.inner.verify()
+
+    def rehearsal(self, graph: Csr) -> Counter:
+        return self.inner.rehearsal(graph)
 
     def bind(self, network: Network, replica: int) -> Any:
         return self.inner.bind(network, replica)
