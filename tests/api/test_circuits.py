@@ -115,6 +115,8 @@ def test_loops():
     assert mm.count(edges, directed=True, size=3, keep_loops=True).motifs["labels"].item() == "0:loop 1:no-loop 2:loop"
     graph = mm.load(edges, directed=True, keep_loops=True, node_labels=dict(enumerate("aab")))
     assert graph.nodes["label"].to_list() == ["a+loop", "a", "b+loop"]
+    assert mm.count(graph, query="A -> B; A.label = loop").motifs["count"].item() == 2
+    assert mm.run(mm.load(edges, directed=True), directed=False, size=3, replicas=2).info["loops"]["found"] == 2
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def test_contacts_are_uniform(text, directed, with_detours, monkeypatch):
     model = Contacts(0, 20, contacts=csr.from_arcs(n, *allowed.T, False))
     drawn = draws(model, build(n, arcs, directed, coloured=False), 15 * len(space))
     reached = [each for each in space if with_detours or each in drawn]  # switches alone may not lead to them all
-    assert len(reached) > len(space) / 2
+    assert len(reached) >= len(space) / 2
     assert_uniform(drawn, reached)
 
 

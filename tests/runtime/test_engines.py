@@ -35,6 +35,14 @@ JOBS = {
 }
 
 
+CIRCUITS = {
+    "motifs": ("run", {"motif": ["fan-out", "bi-fan", "4-node fan-in"], "null": "erdos-renyi", "replicas": 3}),
+    "query": ("run", {"query": "A -> B [w > 0]; A -> C; A -> D; C.degree > 2", "replicas": 3}),
+    "weights": ("run", {"size": 3, "intensity": True, "replicas": 3}),
+    "matches": ("instances", {"query": "A -> B [w > 1]; B -- C"}),
+}
+
+
 def as_networkx(nodes, arcs, directed):
     graph = nx.empty_graph(nodes, nx.DiGraph if directed else nx.Graph)
     graph.add_edges_from(arcs)
@@ -61,6 +69,17 @@ def test_the_calling_thread_and_dask_agree(job, graph, directed):
         patch.setattr(map_reduce, "_FEWEST_ROWS_TO_COMBINE", 1)
         found = perform(job, graph, workers=2)
     assert found.tables == expected.tables
+    for name in expected.tables:
+        assert_frame_equal(found.table(name), expected.table(name), check_exact=True)
+
+
+@pytest.mark.parametrize("job", CIRCUITS)
+def test_they_agree_on_circuits(job, monkeypatch):
+    graph = mm.load(planted_network(60).with_columns(w=pl.int_range(pl.len()) % 4), directed=True, weight="w")
+    command, options = CIRCUITS[job]
+    expected = getattr(mm, command)(graph, **options, workers=1)
+    in_thirds(monkeypatch.setattr)
+    found = getattr(mm, command)(graph, **options, workers=2)
     for name in expected.tables:
         assert_frame_equal(found.table(name), expected.table(name), check_exact=True)
 

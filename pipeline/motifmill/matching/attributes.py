@@ -65,7 +65,9 @@ def coloured_by(graph: Graph, query: Query, attributes: pl.DataFrame | None) -> 
         return edges[name]
 
     nodes, edges, info = graph.nodes.drop("label", strict=False), pl.concat(graph.shards()), dict(graph.info)
-    node_labels, node_passed = _labelled(node_tests, node_values, query, merged=False)
+    node_labels, node_passed = _labelled(
+        node_tests, node_values, query, merged=graph.info.get("loops", {}).get("kept", False)
+    )
     edge_labels, edge_passed = _labelled(edge_tests, edge_values, query, merged=True)
     nodes, edges = nodes.with_columns(node_labels), edges.drop("label", strict=False).with_columns(edge_labels)
     info |= {"node_labels": list(node_passed) or None, "edge_labels": list(edge_passed) or None}

@@ -61,6 +61,9 @@ def read_graph(given: Any, stored: Graph | None, spec: OnGraph, site: Callable[[
         raise InputError("This graph is already read. Give the options that say how when it is ingested or loaded.")
     if graph is None or (stored and changes(graph, spec)):
         graph = build_graph(source_of(graph, spec) if graph else open_source(given, spec), spec, site)
+        if stored and "loops" in stored.info:  # a store holds no loops to count again
+            ends = stored.info["loops"]["ends"] * graph.info["edges"] // max(stored.info["edges"], 1)
+            graph.info["loops"] = stored.info["loops"] | {"ends": ends}
     if graph is not given:
         for line in summary(graph.info):
             log.info(line)
