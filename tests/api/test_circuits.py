@@ -108,6 +108,13 @@ def test_weights_that_choose_the_edges_also_weigh_them():
     assert found["intensity"].item() == EDGES.filter(pl.col("w") >= 5)["w"].sum()
 
 
+def test_other_weights_are_another_job(tmp_path):
+    options = {"directed": True, "weight": "w", "intensity": True, "size": 3, "out": tmp_path}
+    mm.count(EDGES, **options)
+    with pytest.raises(InputError, match="--intensity"):
+        mm.count(EDGES.with_columns(w=1), **options)
+
+
 def test_loops():
     edges = [(0, 1), (0, 2), (1, 2), (0, 0), (0, 0), (2, 2)]
     assert mm.run(edges, directed=True, size=3, replicas=2).info["loops"] == {"found": 2, "expected": (3 + 1 + 3) / 5}

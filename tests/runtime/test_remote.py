@@ -8,10 +8,12 @@ import threading
 from pathlib import Path
 
 import dask
+import polars as pl
 import pytest
 from distributed import Client
 
 import motifmill as mm
+from motifmill.example import planted_network
 from motifmill.graph.csr import Part
 from motifmill.graph.plan import Plan
 from motifmill.runtime import map_reduce, replicas
@@ -101,6 +103,12 @@ def test_workers_with_another_store_of_that_name_are_sent_ours(site, tmp_path, m
     mm.ingest(arcs(9), directed=True, out=site.workers["a"].folder / "store")
     few = JOB | {"replicas": 4}
     assert same(mm.run(OWN_DISK / "store", **few, client=site.client), mm.run(arcs(4), **few))
+
+
+def test_a_query_and_its_weights_reach_the_workers(site):
+    edges = planted_network(60).with_columns(w=pl.int_range(pl.len()) % 4)
+    options = {"directed": True, "query": "A -> B [w > 1]; B -> C; C.degree > 2", "weight": "w", "intensity": True}
+    assert mm.count(edges, **options, client=site.client).motifs.equals(mm.count(edges, **options).motifs)
 
 
 def test_a_damaged_store_is_reported_by_remote_jobs(site, tmp_path):

@@ -7,13 +7,13 @@ Weights stay among the edges of one label: else a query for heavy edges would al
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from motifmill.graph.csr import OUT, Csr, Part, entry_of
+from motifmill.graph.csr import IN, OUT, Csr, Part, entry_of, pairs_of
 from motifmill.graph.graph import Graph
 from motifmill.graph.network import Network, pair_keys
 from motifmill.graph.plan import LONGEST, Pace, Plan, cut
@@ -32,11 +32,10 @@ _SLACK = 1e-10  # so that rounding cannot decide a tie
 class Weighted(NamedTuple):
     network: Network
     edge: Array  # [entry, 2]: the places in `weights` of the arc out and of the arc in. One past the end is no arc.
-    weights: Array
     alike: list[Array]  # the places of each label's edges
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Intensities(Reduction):
     """A part's `share` is its pattern, and `shares` its batch. Order 0 is the network's own, and the others permute it.
 
@@ -45,7 +44,7 @@ class Intensities(Reduction):
 
     matchers: tuple[Matcher, ...]
     counts: tuple[int, ...]
-    column: str
+    weights: Array = field(repr=False)  # from `weights_of`. A worker holds only the links, so they travel with a task.
     permutations: int
     seed: int
 
@@ -53,27 +52,24 @@ class Intensities(Reduction):
 
     @property
     def preparation(self) -> Hashable:
-        return "weights", self.column
+        return "weights"
 
     def memory(self, nodes: int, pairs: int, threads: int) -> int:
         each = max(matcher.memory(nodes, pairs, 1) for matcher in self.matchers)
         return 80 * pairs + threads * (each + 24 * max(_CELLS, 2 * pairs))
 
-    def prepare_own(self, graph: Graph) -> Weighted:
-        network, edges = graph.network(), pl.concat(graph.shards()).sort("source", "target")
-        source, target = edges["source"].to_numpy(), edges["target"].to_numpy()
-        pair = np.unique(pair_keys(source, target), return_inverse=True)[1]
-        places = np.full((graph.info["pairs"], 2), edges.height)
-        places[pair, (source > target).astype(int)] = np.arange(edges.height)
-        arc = numbered(network.csr).arc
-        edge = np.stack([places.ravel()[arc], places.ravel()[arc ^ 1]], 1)
-        labelled = edges.with_row_index().partition_by("label") if "label" in edges.columns else []
-        alike = [each["index"].to_numpy() for each in labelled] or [np.arange(edges.height)]
-        return Weighted(network, edge, edges[self.column].to_numpy(), alike)
+    def prepare(self, network: Network, number: int) -> Weighted:
+        link = pairs_of(network.csr).link
+        exists = np.stack([link != IN, (link != OUT) & network.directed], 1).ravel()
+        places = np.where(exists, np.cumsum(exists) - 1, len(self.weights))
+        colours = np.zeros(len(self.weights)) if network.arc_colours is None else network.arc_colours.ravel()[exists]
+        order, arc = np.argsort(colours, kind="stable"), numbered(network.csr).arc
+        alike = np.split(order, np.flatnonzero(np.diff(colours[order])) + 1)
+        return Weighted(network, np.stack([places[arc], places[arc ^ 1]], 1), alike)
 
     def plan(self, network: Network, prepared: Prepared, pace: Pace) -> Plan:
         """The workers have no say in the cut, which would change how the sums are rounded."""
-        parts, weights = [], len(prepared().weights)
+        parts, weights = [], len(self.weights)
         for which, (matcher, count) in enumerate(zip(self.matchers, self.counts)):
             batches = range(-(-(self.permutations + 1) // self._width(weights)))
             each = len(matcher.pattern.edges) * (_SECONDS_PER_EDGE + _SECONDS_PER_CELL * self._width(weights))
@@ -85,14 +81,14 @@ class Intensities(Reduction):
         return Plan(sorted(parts, key=lambda part: part[0].shares))
 
     def run(self, prepared: Weighted, part: Part) -> pl.DataFrame:
-        matcher, width = self.matchers[part.share], self._width(len(prepared.weights))
+        matcher, width = self.matchers[part.share], self._width(len(self.weights))
         orders = np.arange(part.shares * width, min((part.shares + 1) * width, self.permutations + 1))
-        weights = np.zeros((len(prepared.weights) + 1, len(orders)))
-        weights[:-1] = prepared.weights[:, None]
+        weights = np.zeros((len(self.weights) + 1, len(orders)))
+        weights[:-1] = self.weights[:, None]
         for lane in np.flatnonzero(orders):
             random = np.random.default_rng(stream(self.seed, SAMPLE, orders[lane]))
             for places in prepared.alike:
-                weights[places, lane] = random.permutation(prepared.weights[places])
+                weights[places, lane] = random.permutation(self.weights[places])
         edges, sums, scratch = np.array(matcher.pattern.edges), *np.zeros((2, 2, len(orders)))
         roots = weights ** (1 / len(edges))
         for rows in matcher.blocks(matcher.prepare(prepared.network), part.first, part.stop):
@@ -119,6 +115,13 @@ class Intensities(Reduction):
                 for side, beyond in (("over", null >= own * (1 - _SLACK)), ("under", null <= own * (1 + _SLACK))):
                     table[f"{name}_p_{side}"] = (1 + beyond.sum(1)) / (1 + self.permutations)
         return pl.DataFrame(table).fill_nan(None)
+
+
+def weights_of(graph: Graph, column: str) -> Array:
+    """In the order of the pairs, and in a pair with the arc from its lower node first."""
+    edges = pl.concat(graph.shards())
+    source, target = edges["source"].to_numpy(), edges["target"].to_numpy()
+    return edges[column].to_numpy()[np.argsort(2 * pair_keys(source, target) + (source > target))]
 
 
 @kernel

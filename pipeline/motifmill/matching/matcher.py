@@ -22,6 +22,7 @@ from motifmill.patterns.pattern import Pattern
 
 _NOTHING = Found(np.empty((0, 0), np.uint32), np.empty(0, np.int64), np.empty((0, 0), np.int64), empty_tails(0, 0, 0))
 _STRATA, _GLANCE, _DESCENTS = 256, 8, 128  # in each stratum
+_FEW_ROOT_EDGES = 1 << 18
 _WORTH_PROBING = 5e7  # entries, and nodes of occurrences
 _SECONDS_PER_ENTRY, _ENTRIES_PER_PLAN = 1.2e-9, 50  # to set out from a root edge
 _DOUBT = 4  # standard errors that are taken off an estimate before anything is refused for it
@@ -52,7 +53,7 @@ class Matcher:
         return self.pattern.linked.sum() == self.size * (self.size - 1)
 
     def prepare(self, network: Network, counting: bool = False) -> Search:
-        """A search for `counting` serves only `total` and `forecast`."""
+        """A search for `counting` serves only `total` and `costs`."""
         chosen = np.zeros(network.nodes if self.nodes else 0, bool)
         chosen[list(self.nodes)] = True
         rules, plans = _compiled(self.pattern, self.passing, counting)
@@ -109,6 +110,15 @@ class Matcher:
         entries += _ENTRIES_PER_PLAN * len(search.plans.position) * (guess > 0)
         entries *= _SECONDS_PER_ENTRY
         return Forecast(entries, occurrences, int(max(fewest, 0)), int(by_root.max(initial=0)))
+
+    def costs(self, search: Search) -> Array:
+        """The forecast's seconds, or their mean if a few even probes show a search that is quicker than a forecast."""
+        count, probes = len(search.lists.neighbour), _STRATA * _GLANCE
+        if 0 < count <= _FEW_ROOT_EDGES:
+            entries = descend(search, np.arange(probes) * count // probes, stream(0, PROBE))[1].mean()
+            if count * entries < _WORTH_PROBING:
+                return np.full(count, _SECONDS_PER_ENTRY * (entries + _ENTRIES_PER_PLAN * len(search.plans.position)))
+        return self.forecast(search).seconds
 
     def _guess(self, search: Search) -> Array:
         degree, neighbour = np.diff(search.lists.start[:: search.lists.each]), search.lists.neighbour

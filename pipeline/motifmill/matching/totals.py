@@ -41,7 +41,7 @@ class BySearch:
         return search, len(search.lists.neighbour)
 
     def costs(self, prepared: Search) -> Array:
-        return self.matcher.forecast(prepared).seconds
+        return self.matcher.costs(prepared)
 
     def count(self, prepared: Search, first: int, stop: int) -> int:
         return self.matcher.total(prepared, first, stop)

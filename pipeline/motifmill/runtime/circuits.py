@@ -68,6 +68,8 @@ class CircuitJob(Job):
                 )
             if self.graph.coloured and not self.query and spec.colouring is None:
                 self.notes.append("--motif counts all of a motif's colourings together. --colouring picks one.")
+        if getattr(spec, "intensity", False):  # the fingerprint leaves the weights out
+            content["intensity"] = f"of the weights with checksum {self.graph.info.get('values')}"
         if isinstance(spec, Run | Randomize | Estimate):
             read = MODELS[spec.null].read(self.graph, spec)
             spec, content = replace(spec, **read), content | {name: _stamp(value) for name, value in read.items()}

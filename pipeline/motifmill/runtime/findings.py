@@ -13,7 +13,7 @@ from motifmill.graph.order import degrees
 from motifmill.matching import Matcher
 from motifmill.matching.attributes import by_labels, edge_column
 from motifmill.matching.carriers import carriers
-from motifmill.matching.intensity import Intensities
+from motifmill.matching.intensity import Intensities, weights_of
 from motifmill.matching.totals import Totals
 from motifmill.patterns.pattern import Pattern
 from motifmill.runtime.circuits import CircuitJob
@@ -59,7 +59,9 @@ def with_intensity(job: CircuitJob, motifs: pl.DataFrame, column: str | None, pe
         return motifs
     seen, keys = motifs.filter(pl.col("count") > 0), ["size", *class_columns(motifs)]
     counts = tuple(int(count) for count in seen["count"])
-    weighing = Intensities(tuple(_matchers(job, seen)), counts, column, permutations, job.spec.seed)
+    weighing = Intensities(
+        tuple(_matchers(job, seen)), counts, weights_of(job.graph, column), permutations, job.spec.seed
+    )
     nothing = pl.DataFrame(schema={"which": pl.Int64, "order": pl.Int64, "intensity": float, "coherence": float})
     found = weighing.measures(reduce(job, weighing) if counts else nothing)
     motifs = motifs.join(seen.select(keys).hstack(found), on=keys, how="left", maintain_order="left")

@@ -21,7 +21,9 @@ def census_table(census: pl.DataFrame, sizes: Sequence[int], directed: bool) -> 
         total = float(math.fsum(counts) if table["count"].dtype.is_float() else sum(counts)) or 1.0
         shares = np.array(counts, float) / total
         order = np.argsort(-shares, kind="stable")
-        own = {column.name: column for column in table[order] if column.name != "replica"}
+        own = {
+            column.name: column for column in (table[order] if len(order) > 1 else table) if column.name != "replica"
+        }
         first = [
             own.pop("size"),
             motifs := own.pop("motif"),
