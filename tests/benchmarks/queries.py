@@ -9,11 +9,13 @@ by its symmetries before it is compared. Each runs in a process of its own, whic
 import argparse
 import multiprocessing
 import time
+from functools import partial
 
 import igraph
 import networkx
 import numpy as np
 
+MOST_LISTED = 5_000_000
 QUERIES = {
     "feed-forward loop": "01 12 02",
     "4-cycle": "01 12 23 30",
@@ -28,6 +30,10 @@ QUERIES = {
 def timed(call):
     began = time.process_time()
     return call(), time.process_time() - began
+
+
+def best_of_three(call):
+    return min((timed(call) for _ in range(3)), key=lambda each: each[1])
 
 
 def peer(name, edges, arcs, answers):
@@ -54,11 +60,11 @@ def main():
     for title, shape in QUERIES.items():
         arcs = [(int(u), int(v)) for u, v in shape.split()]
         options = {"query": "; ".join(f"N{u} -> N{v}" for u, v in arcs), "workers": 1, "quiet": True}
-        line = f"{title}:"
-        for command in (mm.count, mm.instances):
-            result, seconds = min((timed(lambda: command(graph, **options)) for _ in range(3)), key=lambda t: t[1])  # noqa: B023
-            line += f" {command.__name__} {seconds:.4f}"
-        count, symmetries = result.info["rows"], igraph.Graph(arcs, directed=True).count_isomorphisms_vf2()
+        result, seconds = best_of_three(partial(mm.count, graph, **options))
+        count, symmetries = result.motifs["count"].item(), igraph.Graph(arcs, directed=True).count_isomorphisms_vf2()
+        line = f"{title}: count {seconds:.4f}"
+        if count <= MOST_LISTED:
+            line += f" instances {best_of_three(partial(mm.instances, graph, **options))[1]:.4f}"
         for name in ("LAD", "VF2", "GrandIso"):
             answers = context.Queue()
             process = context.Process(target=peer, args=(name, edges.tolist(), arcs, answers))
