@@ -2,10 +2,12 @@
 
     python tests/benchmarks/many_networks.py FOLDER count
     python tests/benchmarks/many_networks.py FOLDER classify NAME [MODEL [FOLDS]]
+    python tests/benchmarks/many_networks.py FOLDER molecules TABLE LABEL [FOLDS]
     python tests/benchmarks/many_networks.py FOLDER ablate [FOLDS]
     python tests/benchmarks/many_networks.py FOLDER grow COUNT [MODEL]
 
 FOLDER holds TU sets: NCI1, and for `ablate` PTC_MR, PTC_FR and PTC_MM with one numbering of their atoms.
+TABLE, in that folder, has the column `smiles`: for BBBP, `molecules BBBP/BBBP.csv.gz BBBP`.
 """
 
 import resource
@@ -23,6 +25,7 @@ from motifmill.ingestion.union import union_of
 from motifmill.learning.graphs.choice import MODELS, baseline
 from motifmill.learning.graphs.sets import GraphSet, Task
 from motifmill.learning.labels import hidden, known, numbered
+from motifmill.learning.metrics import accuracy, auc
 from motifmill.learning.models import Settings
 from motifmill.learning.splits import folds
 
@@ -70,22 +73,35 @@ def labelled(path):
     return graph, GraphSet.of(Collection(graph)), numbered(graph.tables.table("networks")["label"], "network").numbers
 
 
-def judge(name, classifier, numbers, tried):
+def judge(name, classifier, numbers, tried, metric=accuracy):
     """By 10-fold cross-validation, of which the first `tried` folds."""
     parts, began = folds(numbers, 10, np.random.default_rng(1))[: int(tried)], time.process_time()
-    scores = [(classifier(hidden(numbers, part), part).argmax(1) == numbers[part]).mean() for part in parts]
+    scores = [metric(numbers[part], classifier(hidden(numbers, part), part)) for part in parts]
     error, seconds = np.std(scores) / max(len(scores) - 1, 1) ** 0.5, (time.process_time() - began) / len(parts)
     print(f"{name}: {np.mean(scores):.3f} ± {error:.3f} over {len(parts)} folds, {seconds:.1f} s each", flush=True)
 
 
 def classify(folder, name, model="auto", tried=10):
+    beside_baseline(name, *labelled(folder / name), model, tried, accuracy)
+
+
+def molecules(folder, name, label, tried=10):
+    """The default model's AUC."""
+    table = pl.read_csv(folder / name)
+    graph = mm.load(table, smiles="smiles", **QUIET)
+    labels = table[label].gather(graph.tables.table("networks")["network"] - 1)
+    beside_baseline(
+        name, graph, GraphSet.of(Collection(graph)), numbered(labels, "network").numbers, "auto", tried, auc
+    )
+
+
+def beside_baseline(name, graph, graphs, numbers, model, tried, metric):
     from motifmill.learning.fingerprints import quick_sizes
 
-    graph, graphs, numbers = labelled(folder / name)
     matrix = mm.fingerprints(graph, size=quick_sizes(Collection(graph)), **QUIET).matrix
     task = Task(graphs, numbers.max() + 1, known(numbers), matrix)
-    judge(f"{name}, no-motifs", baseline(task), numbers, tried)
-    judge(f"{name}, {model}", MODELS[model].load().classifier(task, Settings()), numbers, tried)
+    judge(f"{name}, no-motifs", baseline(task), numbers, tried, metric)
+    judge(f"{name}, {model}", MODELS[model].load().classifier(task, Settings()), numbers, tried, metric)
 
 
 def ablate(folder, tried=10):
@@ -110,4 +126,6 @@ def grow(folder, count, model="auto"):
 
 
 if __name__ == "__main__":
-    {each.__name__: each for each in (count, classify, ablate, grow)}[sys.argv[2]](Path(sys.argv[1]), *sys.argv[3:])
+    {each.__name__: each for each in (count, classify, molecules, ablate, grow)}[sys.argv[2]](
+        Path(sys.argv[1]), *sys.argv[3:]
+    )

@@ -3,9 +3,9 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import polars as pl
@@ -24,9 +24,11 @@ from motifmill.readers import Rows, Source, all_rows, list_files, open_source, r
 from motifmill.readers.damage import check_hubs
 from motifmill.readers.edges import edge_source
 from motifmill.readers.formats import read_file
-from motifmill.readers.source import NUMBER, TEXT
+from motifmill.readers.ids import DOUBTFUL, find_repair
+from motifmill.readers.names import key
+from motifmill.readers.source import TEXT
 from motifmill.readers.table import EmptyInput
-from motifmill.readers.values import as_labels
+from motifmill.readers.values import Condition, as_labels
 from motifmill.redaction import without_secrets
 
 _OF_TABLES = ("header", "format", "separator", "comments", "encoding", "sheet")
@@ -100,6 +102,8 @@ def _from_smiles(given: Any, spec: Any, run: Runner) -> Graph:
             table = read_table(given, replace(spec, header=False))
     wanted = {"smiles": spec.smiles} | ({} if spec.by is None else {"by": spec.by})
     cells = table.columns(**wanted | ({"labels": labels} if names_a_column(spec) else {}))
+    if len(table.names) == 1 and locations(given):  # empty lines at the end are no rows
+        cells = cells.filter(pl.col("smiles").backward_fill().is_not_null())
     names = _names(cells["by"], table.origin) if "by" in wanted else pl.int_range(1, cells.height + 1, eager=True)
     networks = names.to_frame("network").with_columns(
         as_labels(column).alias("label") for column in cells.select("^labels$")
@@ -133,33 +137,84 @@ def _in_order(names: pl.Series) -> pl.Series:
     return names.to_frame("network").sort(in_natural_order("network"), "network")["network"]
 
 
-def _rows(source: Source, spec: Reading) -> Rows:
-    """With the care for ids that ingest cannot take once they are prefixed."""
-    rows = all_rows(source, spec)
-    if source.written and not spec.missing:
-        ends = rows.edges.unpivot(["source", "target"], value_name="node").cast(pl.String)
-        ids = ends.group_by("node").agg(pl.len(), one_ended=pl.col("variable").n_unique() == 1).sort("node")
-        check_hubs(ids["node"], ids["len"].to_numpy(), ids["one_ended"].to_numpy())
-    return rows
+def _check_hubs(edges: pl.DataFrame, names: pl.Series) -> None:
+    """As ingest would in each network, had their ids no prefix."""
+    doubtful = pl.any_horizontal(pl.col("source", "target").cast(pl.String).is_in(DOUBTFUL))
+    arcs = edges.filter(doubtful.any().over("member")).select("member", "source", "target").unique()
+    ends = arcs.unpivot(["source", "target"], index="member", value_name="node")
+    ids = ends.group_by("member", "node").agg(pl.len(), one_ended=pl.col("variable").n_unique() == 1)
+    for own in ids.sort("member", "node").partition_by("member"):
+        try:
+            check_hubs(own["node"], own["len"].to_numpy(), own["one_ended"].to_numpy())
+        except InputError as error:
+            raise InputError(f"The network {names[own['member'][0]]!r}: {error}") from None
+
+
+def _repaired(edges: pl.DataFrame, missing: tuple[str, ...]) -> pl.DataFrame:
+    """What -1, NA or 7.0 means depends on a network's other ids. One network answers for all with such ids."""
+    ids = pl.concat(edges.select("member", node=end) for end in ("source", "target")).unique()
+    text, number = pl.col("node"), pl.col("node").cast(pl.Float64, strict=False)
+    digits = [text.str.replace_all("[1-9][0-9]*", "1"), number.clip(-2, 1).floor(), number >= 1e15]
+    numeric = text.str.contains(r"^[-+]?[0-9][0-9.,eE+]*$")
+    form = pl.when(text.is_in(DOUBTFUL)).then(text).when(numeric).then(pl.concat_str(digits, ignore_nulls=True))
+    ids = ids.with_columns(form=form.otherwise(pl.lit("name")).hash(), numeric=numeric)
+    kinds = ids.group_by("member").agg("node", pl.col("form").unique().sum(), few=pl.col("numeric").sum() < 3)
+    for members, nodes in kinds.group_by("form", "few").agg("member", pl.first("node")).select("member", "node").rows():
+        if repair := find_repair(pl.Series(nodes), missing):
+            own = edges["member"].is_in(members)
+            mended = edges.filter(own)
+            edges = edges.filter(~own).vstack(mended.with_columns(map(repair.apply, mended[:, ["source", "target"]])))
+    return edges.drop_nulls(["source", "target"])
 
 
 def _by_column(given: Any, spec: Any) -> Graph:
-    try:
-        source = open_source(given, replace(spec, edge_attribute=(spec.by,), node_labels=None))
-    except InputError as error:
-        raise InputError(str(error).replace("--edge-attribute", "--by")) from None
-    edges, dropped = _rows(source, spec)
-    column = next((name for name in edges.columns if name.startswith(TEXT)), None)
-    if column is None:
-        raise InputError(f"{source.about['input']} leaves no edges.")
-    names = _in_order(_names(edges[column], source.about["input"]).unique())
-    edges = edges.with_columns(member=edges[column].cast(pl.Enum(names)).to_physical().cast(pl.Int64))
-    edges = edges.drop(column, NUMBER + column.removeprefix(TEXT))
-    about = source.about | {"columns": source.about["columns"] | {"network": column.removeprefix(TEXT)}}
+    if spec.where and any(place == "-" or Path(place).is_fifo() for place in locations(given) if len(place) < 256):
+        raise InputError("--by with --where reads the input twice, so it cannot be a pipe. Save it to a file first.")
+    given = list(given) if isinstance(given, Iterator) else given
+    source, (edges, dropped) = _with_networks(given, spec)
+    found = _names(edges["network"], source.about["input"])
+    if dropped.get("failed --where"):  # a network that has lost its rows stays, unless the test was of its name
+        columns = source.about["columns"]
+        own = (key(str(spec.by)), key(str(columns["network"])))
+        tests = tuple(test for test in spec.where if key(Condition.parse(test).column) in own)
+        unused = {"weight": None, "min_weight": None, "edge_label": None, "where": tests}
+        every = _with_networks(given, replace(spec, source=columns["source"], target=columns["target"], **unused))
+        found = every[1].edges["network"].drop_nulls()
+    names = _in_order(found.unique())
+    edges = edges.with_columns(member=pl.col("network").cast(pl.Enum(names)).to_physical().cast(pl.Int64))
+    if source.written:
+        rows, edges = edges.height, _repaired(edges, spec.missing)
+        dropped = Counter(dropped) + Counter({"lacked an endpoint": rows - edges.height})
+        if not spec.missing:
+            _check_hubs(edges, names)
     labels = _node_labels(spec, names)
     if labels is None and source.nodes is not None and "label" in source.nodes.columns:
         labels = source.nodes.select(pl.col("node").cast(pl.String), "label")
-    return ingest_jointly(names, Rows(edges, dropped), replace(source, about=about, nodes=None, labels=labels), spec)
+    return ingest_jointly(names, Rows(edges.drop("network"), dropped), replace(source, nodes=None, labels=labels), spec)
+
+
+def _with_networks(given: Any, spec: Any) -> tuple[Source, Rows]:
+    """The rows with their ids as written, and with `network`."""
+    # No attribute may have these names, so such a column changes places with the edges' label.
+    swapped = key(str(spec.by)) in ("source", "target", "label", "weight")
+    label, attribute = (spec.by, spec.edge_label) if swapped else (spec.edge_label, spec.by)
+    own = replace(spec, edge_label=label, edge_attribute=() if attribute is None else (attribute,), node_labels=None)
+    try:
+        source = open_source(given, own)
+    except InputError as error:
+        message = str(error).replace("--edge-label", "--by") if swapped else str(error)
+        raise InputError(message.replace("--edge-attribute", "--edge-label" if swapped else "--by")) from None
+    edges, dropped = all_rows(replace(source, written=False), spec)
+    if edges.is_empty():
+        raise InputError(f"{source.about['input']} leaves no edges.")
+    kept, columns = [name for name in edges.columns if name.startswith(TEXT)], dict(source.about["columns"])
+    if swapped:
+        columns["network"], edges = columns.pop("label"), edges.rename({"label": "network"})
+    for name in kept:
+        role = "label" if swapped else "network"
+        columns[role], edges = name.removeprefix(TEXT), edges.rename({name: role})
+    source = replace(source, about=source.about | {"columns": columns})
+    return source, Rows(edges.select("^(source|target|weight|label|network)$"), dropped)
 
 
 def _from_files(places: list[str], spec: Reading) -> Graph:
@@ -201,10 +256,12 @@ def _from_sources(names: pl.Series, sources: list[Source], about: dict[str, Any]
         raise InputError("Some of the networks are directed and some are not. Give --directed or --undirected.")
     edges, nodes, dropped = [], [], Counter[str]()
     for number, source in enumerate(sources):
-        rows, member = _rows(source, spec), pl.lit(number, pl.Int64).alias("member")
+        rows, member = all_rows(source, spec), pl.lit(number, pl.Int64).alias("member")
         dropped.update(rows.dropped)
         own = rows.edges.select("source", "target", "^(label|weight)$", member)
         edges += [own] * bool(own.height)
+        if source.written and not spec.missing:
+            _check_hubs(own, names)
         if source.nodes is not None and source.nodes.height:
             nodes.append(source.nodes.with_columns(member))
         elif source.two_mode and own.height:

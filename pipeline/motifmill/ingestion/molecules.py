@@ -53,6 +53,8 @@ def _parse(molecules: Sequence[Any]) -> tuple[pl.DataFrame, pl.DataFrame, pl.Dat
     with rdBase.BlockLogs():
         for given in molecules:
             molecule = Chem.MolFromSmiles(given.strip()) if isinstance(given, str) else given
+            if molecule and molecule.GetNumHeavyAtoms() < molecule.GetNumAtoms():
+                molecule = Chem.RemoveAllHs(molecule, sanitize=False)
             sizes.append((molecule.GetNumAtoms(), molecule.GetNumBonds()) if molecule else (0, 0))
             if molecule:
                 # By index, which is twice as quick as RDKit's iterators.

@@ -9,10 +9,12 @@ from motifmill.errors import InputError
 from motifmill.kernels.jit import Array
 from motifmill.notices import counted
 from motifmill.readers import read_labels
+from motifmill.readers.ids import DOUBTFUL, PLACEHOLDERS
 from motifmill.storage.folder import checksum
 
 UNKNOWN = -1
 _MANY_CLASSES = 50
+_ALSO_CLASSES = ("-", "--", "---", "–", "None", "none", "NONE")  # beside + or Mild, though not among numbers
 
 
 class Labels(NamedTuple):
@@ -36,7 +38,9 @@ def matched(table: Any, ids: pl.Series, noun: str, option: str, absent: Any = ()
         given, ids = read_labels(table), ids.cast(pl.String).alias("node")
     except InputError as error:
         raise InputError(str(error).replace("the node", f"the {noun}").replace(" node ", f" {noun} ")) from None
-    strange = ~given["node"].is_in([*ids, *map(str, absent)])
+    every = {*ids, *map(str, absent)}
+    _refuse_shift(set(given["node"]), every, noun, option)
+    strange = ~given["node"].is_in(list(every))
     if given.height and strange[0] and given["label"].is_unique()[0]:  # a header, in words of the user's own
         given, strange = given[1:], strange[1:]
     if strange.all():
@@ -50,12 +54,47 @@ def matched(table: Any, ids: pl.Series, noun: str, option: str, absent: Any = ()
         remarks.append(
             f"{option} names {counted(len(strangers), noun)} that the input lacks, such as {strangers[0]!r}."
         )
-    return ids.to_frame().join(given, on="node", how="left", maintain_order="left")["label"], remarks
+    labels = ids.to_frame().join(given, on="node", how="left", maintain_order="left")["label"]
+    return _as_classes(labels, noun, remarks), remarks
+
+
+def _refuse_shift(given: set[str], ids: set[str], noun: str, option: str) -> None:
+    """Nearly all the ids would match, each with its neighbour's label."""
+    for first, beyond, lacking in ((1, 0, len(ids)), (0, len(ids), 0)):
+        if str(beyond) in given and str(lacking) not in given and ids == {str(first + i) for i in range(len(ids))}:
+            mend = "Add 1 to" if first else "Subtract 1 from"
+            raise InputError(
+                f"{option} seems to count from {1 - first}, but the {noun}s are numbered from {first} to "
+                f"{first + len(ids) - 1:,}. {mend} its ids, or if they are right, remove its row for {beyond}."
+            )
+
+
+def _as_classes(labels: pl.Series, noun: str, remarks: list[str]) -> pl.Series:
+    """Null for NA and its like, and one spelling for each number."""
+    text = labels.cast(pl.String)
+    numbers, absent = text.cast(pl.Float64, strict=False), text.is_in([*PLACEHOLDERS, *DOUBTFUL]).fill_null(False)
+    if (rest := numbers.filter(text.is_not_null() & ~absent)).has_nulls() or rest.n_unique() < 2:
+        absent &= ~text.is_in(_ALSO_CLASSES).fill_null(False)
+    if absent.any():
+        remarks.append(
+            f"The label of {counted(int(absent.sum()), noun)}, such as {text.filter(absent)[0]!r}, counts as unknown. "
+            "If it names a class, spell it otherwise."
+        )
+    exact = (numbers.abs() < 1e15).fill_null(False)
+    return numbers.cast(pl.String).str.strip_suffix(".0").zip_with(exact, text).set(absent, None).alias(labels.name)
+
+
+def sortable(labels: pl.Series) -> pl.Series:
+    """As numbers if all are, so that 2 comes before 10."""
+    numbers = labels.cast(pl.Float64, strict=False)
+    return numbers if numbers.drop_nulls().n_unique() == labels.drop_nulls().n_unique() else labels
 
 
 def numbered(labels: pl.Series, noun: str, remarks: list[str] | None = None) -> Labels:
     """From each thing's label or null. Refuses those that nothing could be learnt from."""
-    sizes, remarks = labels.drop_nulls().alias("label").value_counts().sort("label"), list(remarks or ())
+    labels = _as_classes(labels, noun, remarks := list(remarks or ()))
+    sizes = labels.drop_nulls().alias("label").value_counts()
+    sizes = sizes.sort(sortable(sizes["label"]))
     if sizes.height < 2:
         held = f"Every label is {sizes['label'][0]!r}" if sizes.height else f"No {noun} has a label"
         raise InputError(f"{held}. Learning takes examples of two labels at least.")

@@ -1,6 +1,7 @@
 """Decides which columns hold the endpoints. Where nothing shows that, it shows the first rows and asks."""
 
 import re
+from statistics import median_low
 from typing import NoReturn
 
 import polars as pl
@@ -12,6 +13,8 @@ from motifmill.readers.names import key, means
 from motifmill.readers.table import Table
 
 _MATRIX = "If it is a matrix, give --format matrix"
+_PAIRED = {"source", "target", "from", "to", "src", "dst", "pre", "post"}  # words that never come without the other
+_DATE = r"^([0-9]{4}[-/][0-9]{2}[-/][0-9]{2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}|[0-9]{1,2}:[0-9]{2})([ T:].*)?$"
 
 
 def place_of(column: str | int, table: Table, option: str) -> int:
@@ -118,10 +121,11 @@ def _by_names(table: Table, taken: set[int]) -> tuple[int, int]:
     (first, second), (keys, values) = (names[place] for place in free), (text(table, place) for place in free)
     if not _overlap(keys, values):
         sided = [means(name, "start", "end") for name in (first, second)]
-        if any(sided) and not all(means(name, "start", "end", "node") for name in (first, second)):
+        lone = any(sided) and not all(means(name, "start", "end", "node") for name in (first, second))
+        if lone and (len(filled(table)) > 2 or not _PAIRED.isdisjoint(vocabulary.words(f"{first} {second}"))):
             _ask(table, "names only one endpoint")
         keyed = key(first) in ("id", "node", "nodeid", "name", "vertex", "rootid", "bodyid")
-        if keys.is_unique().all() and not any(sided) and (keyed or keys.len() >= 8):
+        if keys.is_unique().all() and (lone or not any(sided)) and (keyed or keys.len() >= 8):
             _ask(table, "does not look like an edge list, but like a table of nodes")
     forwards, backwards = means(first, "start") or means(second, "end"), means(first, "end") or means(second, "start")
     # In a food web, unlike a pull-down, `prey` may be either end.
@@ -144,11 +148,17 @@ def _by_values(table: Table, taken: set[int]) -> tuple[int, int]:
         return free[1], free[2]
     if rows == 2 and len(free) > (3 if numeric else 7):
         raise InputError(f"{table.origin} has 2 rows of {len(free)} values. Transpose it, for one edge in each row.")
-    if table.typed and numeric and len(free) == 3:
+    # In a matrix of counts the other columns are like the first two, which are equal and repeat by chance.
+    alike = median_low([_overlap(second, other) for other in others] or [0])
+    loops = [_loops(table, *free[at : at + 2]) for at in (0, 1)] if others and numeric else [0, 0]
+    chance = min(loops) > 0.05 and alike > 0.6 and table.sample[:, free[:2]].is_duplicated().any()
+    tallied = numeric and rows > 7 and alike > max(linked / 2, 0.1) and (len(others) > 1 or chance)
+    if table.typed and numeric and len(free) == 3 and not tallied:
         return free[0], free[1]
     zeros = [(column.cast(pl.Float64, strict=False) == 0).sum() for column in columns[not numeric :][:3]]
     sparse = len(zeros) == 3 and rows > 4 and min(zeros) > 0.15 * rows
-    if all(map(_numeric, columns[1:])) and (sparse or len(free) > 6 or len(free) >= rows > 3):
+    wide = len(free) > 6 and not (rows > 2 * len(free) and linked > max(2 * alike, 0.2) and loops[0] < 0.05)
+    if all(map(_numeric, columns[1:])) and (sparse or wide or (tallied and loops[1] > 0) or len(free) >= rows > 3):
         _ask(table, f"may be no plain edge list. {_MATRIX}")
     # A layer, a time or a row's number may come first, and a relation may stand between the endpoints.
     for other, end in ((other, end) for other in others[:2] for end in (first, second)):
@@ -165,15 +175,37 @@ def _by_values(table: Table, taken: set[int]) -> tuple[int, int]:
         tagged = not _numeric(other) or (beside.n_unique() == 1 and not _numeric(beside))  # as in `e 1 2`
         if rival > linked == 0 if tagged else better:
             _ask(table, "may be no plain edge list: other columns share more ids than its first two")
+    if tallied:
+        _ask(table, f"may be no plain edge list. {_MATRIX}")
     if free[1] > free[0] + 1 and (others or not (_numeric(first) or linked)):
         _ask(table, f"may be no plain edge list: its column {free[0] + 2} is empty")
+    if others and linked < 0.01 and _may_be_an_end(others[0], first, second):
+        _ask(table, "may be no plain edge list: its first two columns share no ids, and the next may hold nodes")
     if not linked and (_measures(first) or _measures(second)):
         _ask(table, "may be no plain edge list: its first two columns look like measurements, not ids")
     # Numbers that each have a name: a table of nodes, or a section of them above the edges.
     named = int(second.str.contains(r"^[-+.0-9eE]+$|^(?i:na|nan|null|none|\W*)$").not_().cum_min().sum())
-    if not table.typed and named > 2 and _numeric(first[:named]) and first[:named].is_unique().all():
+    hubs = named == rows >= 2 * second.n_unique() and len(free) < 4
+    if not table.typed and named > 2 and not hubs and _numeric(first[:named]) and first[:named].is_unique().all():
         _ask(table, f"may be no plain edge list: its first {named:,} lines look like a list of nodes")
     return free[0], free[1]
+
+
+def _loops(table: Table, first: int, second: int) -> float:
+    """The share of rows in which two columns are equal."""
+    return (table.sample[:, first].cast(pl.String) == table.sample[:, second].cast(pl.String)).sum() / len(table.sample)
+
+
+def _may_be_an_end(third: pl.Series, first: pl.Series, second: pl.Series) -> bool:
+    """Unless it holds a date, a weight or a few kinds of edge, beside two columns that hold none of these."""
+    dated = [column.head(100).str.contains(_DATE).all() for column in (first, second, third)]
+    if any(dated):
+        return dated[0] or dated[1]
+    sources, targets, kinds = first.n_unique(), second.n_unique(), third.n_unique()
+    if _numeric(third):  # as in `aspirin binds 5742`
+        relation = not _numeric(second) and targets < min(5, second.len() / 4)
+        return relation and kinds > max(10, 2 * targets) and third.str.contains("^[0-9]+$").all()
+    return kinds > min(targets, max(3, min(sources - 1, 12)))
 
 
 def two_kinds(table: Table, source: int, target: int) -> list[str]:

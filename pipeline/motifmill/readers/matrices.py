@@ -10,14 +10,17 @@ import polars as pl
 
 from motifmill.errors import InputError
 from motifmill.options.reading import Reading
+from motifmill.readers import margins
+from motifmill.readers.columns import listed
 from motifmill.readers.header import Layout, Row, is_number, usual_width
-from motifmill.readers.names import are_made_up, endpoint_pairs, is_familiar, is_index, key, means
+from motifmill.readers.margins import TOTAL, counts, loosely, unmangled
+from motifmill.readers.names import endpoint_pairs, is_familiar, is_index, means
 from motifmill.readers.table import SAMPLE_ROWS, Table, in_memory
 from motifmill.readers.values import as_labels, as_numbers, why_no_number
 
 _WORDS = dict.fromkeys(["", "-", ".", "false", "False", "FALSE"], "0") | dict.fromkeys(["true", "True", "TRUE"], "1")
 _UNKNOWN = ("NA", "NaN", "nan")  # which R and pandas leave on a diagonal
-_TOTAL = re.compile(r"(?i)((grand|row|col|column)[ _.]?)?(totals?|sums?|all):?|")
+_MARKS = dict.fromkeys("xX×✓✔", "1")  # of presence, where they outnumber all other entries
 _SEEN = 60  # the rows and columns that a matrix is recognised by
 
 
@@ -29,6 +32,7 @@ def find_matrix(rows: list[Row], reading: Reading, height: int | None) -> Layout
     width -= all(row.cells[width - 1 :] == [""] for row in rows[-_SEEN:])  # a separator ends each line
     # R leaves out the corner.
     grid = [([""] * (len(row.cells) == width - 1) + row.cells + [""] * width)[:width] for row in rows[:_SEEN]]
+    grid = _unmarked(grid)
     # The names of the rows are in the last column of words, and those of the columns in the first row that varies.
     lower = grid[len(grid) // 2 :]
     columns = (at for at in range(min(width - 1, 6)) if 2 * len(_names([row[at] for row in lower])) > len(lower))
@@ -36,14 +40,14 @@ def find_matrix(rows: list[Row], reading: Reading, height: int | None) -> Layout
     at = next((at for at, row in enumerate(grid[:20]) if 2 * len(set(row) - {""}) >= max(width - 3, 3)), 0)
     top, blanks = grid[at], next((place for place, cell in enumerate(grid[at]) if cell), 0)
     last = max(blanks, worded, 1) - 1
-    down = [row[last] for row in grid[at + 1 :] if not _TOTAL.fullmatch(row[last])]
+    down = [row[last] for row in grid[at + 1 :] if not TOTAL.fullmatch(row[last])]
     across = [name for name in top[last + 1 :] if name]
     distinct = len(set(down)) > max(1, 0.9 * len(down)) and len(set(across)) > 0.9 * len(across)
-    shared = len(set(across) & set(down)) if distinct and len(across) > 2 - bool(worded) else 0
+    shared = len(set(unmangled(across, down)) & set(down)) if distinct and len(across) > 2 - bool(worded) else 0
     repeated = 2 * shared > min(len(down), len(across))
     # Names may be numbers too, if the corner is none.
     indexed = distinct and not is_number(top[last]) and (repeated or is_index(top[last]))
-    numbered = _count(top) and (width > 3 or height == at + width + 1)
+    numbered = counts(top) and (width > 3 or height == at + width + 1)
     headed = indexed or numbered or 2 * len(_names(across)) > len(across) if reading.header is None else reading.header
     start = at + 1 if headed else next((at for at, row in enumerate(grid) if sum(map(bool, row)) > 1), 0)
     margin = max(blanks, worded, indexed) if headed else worded
@@ -54,7 +58,11 @@ def find_matrix(rows: list[Row], reading: Reading, height: int | None) -> Layout
     cells, cornered = [cell for row in body for cell in row], margin == blanks and worded > 0
     if forced or not cells or (len(_names(cells)) > len(cells) / 10 and not (repeated and cornered)):
         return layout if forced else None
-    if headed and margin and repeated and not _count(down):  # the same names on both sides
+    # Beside an index, a long table has ids: they vary, and are seldom 0.
+    ids = (len(set(column)) > 3 and column.count("0") < 0.15 * len(body) for column in list(zip(*body))[:2])
+    if indexed and not worded and len(down) > len(across) + 1 and any(ids):
+        return None
+    if headed and margin and repeated and not counts(down):  # the same names on both sides
         return layout
     if headed and any(is_familiar(name) and means(name, "start", "end", "attribute") for name in top[margin:][:3]):
         return None
@@ -86,9 +94,12 @@ def _names(cells: list[str]) -> list[str]:
     return [cell for cell in cells if cell not in _WORDS and cell not in _UNKNOWN and not is_number(cell)]
 
 
-def _count(names: list[str]) -> bool:
-    """Whether names only number the rows or the columns, from 0 or 1."""
-    return any(names == list(map(str, range(first, first + len(names)))) for first in (0, 1))
+def _unmarked(grid: list[list[str]]) -> list[list[str]]:
+    cells = [cell for row in grid[len(grid) // 2 :] for cell in row[1:] if _WORDS.get(cell, cell) != "0"]
+    if 2 * sum(cell in _MARKS for cell in cells) <= len(cells):
+        return grid
+    marked = ([row[0], *(_MARKS.get(cell, cell) for cell in row[1:])] for row in grid)
+    return [row if _names(new[1:]) else new for row, new in zip(grid, marked)]
 
 
 def from_grid(table: Table, margin: int, reading: Reading, first: int = 1) -> Table:
@@ -99,6 +110,8 @@ def from_grid(table: Table, margin: int, reading: Reading, first: int = 1) -> Ta
     for cells in (part() for part in table.parts(range(table.sample.width))):
         cells = cells.filter(~pl.all_horizontal(pl.exclude("line").is_null()))
         text = as_labels(pl.concat(each.cast(pl.String) for each in cells[:, margin:-1])).fill_null("").replace(_WORDS)
+        if 2 * text.is_in(list(_MARKS)).sum() > (text != "0").sum():
+            text = text.replace(_MARKS)
         numbers = as_numbers(text)
         for at in numbers.is_null().arg_true().head(100_000):
             unread.append((len(labels) + at % len(cells), at // len(cells), cells["line"][at % len(cells)], text[at]))
@@ -109,57 +122,27 @@ def from_grid(table: Table, margin: int, reading: Reading, first: int = 1) -> Ta
     matrix = sparse.vstack(blocks, format="csr")
     down = labels if margin else []
     across = as_labels(pl.Series(table.names[margin:])).fill_null("").to_list() if table.names else []
-    rows, columns = _kept(matrix, down, across), _kept(matrix.T, across, down)
+    rows, columns, totals = margins.nodes_among(matrix, down, across)
     for row, column, line, cell in unread:
-        diagonal = _key(down[row]) == _key(across[column]) if down and across else row == column
+        diagonal = loosely(down[row]) == loosely(across[column]) if down and across else row == column
         if rows[row] and columns[column] and not diagonal:
             cause = f"an entry of the matrix {why_no_number(cell)}. Write 0 where there is no edge."
             raise InputError(f"{table.origin}, {table.unit} {line}: {cause}")
-    matrix = matrix[rows][:, columns]
-    names = _margins(list(compress(down, rows)), list(compress(across, columns)), matrix.shape, table.origin)
+    matrix, down = matrix[rows][:, columns], list(compress(down, rows))
+    across = unmangled(list(compress(across, columns)), down)
+    remarks = [f"{name!r} holds the totals of the matrix, and was left out." for name in totals]
+    if doubt := margins.doubt(matrix, down, across):
+        if reading.format != "matrix":
+            mend = "Remove it, or if it is a node, give --format matrix."
+            raise InputError(f"{table.origin} is a matrix in which {doubt}. {mend} {listed(table)}")
+        remarks.append(f"In the matrix, {doubt}. It was read as a node.")
+    names = margins.node_names(down, across, matrix.shape, table.origin)
     edges = from_sparse(matrix, table.origin, "matrix", reading, first, *names)
     two = edges.nodes is not None and "side" in edges.nodes.columns
     remark = "its rows and columns as two kinds of node" if two else "its rows as sources and its columns as targets"
     format = "two-mode matrix" if two else "adjacency matrix"
-    return replace(
-        edges, format=format, about=table.about, remarks=[*table.remarks, f"The matrix was read with {remark}."]
-    )
-
-
-def _kept(matrix: Any, names: list[str], others: list[str]) -> np.ndarray:
-    """The rows that are nodes: not those of totals, nor those with neither a name nor an entry."""
-    if not names:
-        return np.ones(matrix.shape[0], bool)
-    sums = matrix.sum(axis=1)
-    kept = np.array([not _TOTAL.fullmatch(name) if name else bool(total) for name, total in zip(names, sums)])
-    last = max((at for at, name in enumerate(names) if name or sums[at]), default=0)
-    row = matrix[[last]].toarray()[0]
-    summed = np.allclose(2 * row, matrix.sum(axis=0)) and np.count_nonzero(sums) > 2
-    # In any language, a grand total stands where a row and a column of sums meet.
-    crossed = others and np.allclose(sums, 2 * matrix[:, [row.argmax()]].toarray().T)
-    again = others and all(name == f"{value:.0f}" for name, value in zip(others, row) if name)
-    kept[last] &= not (summed and crossed if names[last] else summed or again)
-    return kept
-
-
-def _margins(down: list[str], across: list[str], shape: tuple[int, int], origin: str) -> list[list[str]]:
-    """The names of the rows' nodes and of the columns'."""
-    for names in (down, across):
-        if "" in names or len(set(names)) < len(names):
-            twice = next(name for name in names if not name or names.count(name) > 1)
-            raise InputError(f"{origin} is a matrix with the name {twice!r} in a margin. Name each node there once.")
-    blank = [_count(names) or are_made_up(names) for names in (down, across)]
-    numbers = all(names and all(map(str.isdecimal, names)) for names in (down, across))
-    if shape[0] != shape[1] or set(down) == set(across) or numbers:
-        return [[], []] if shape[0] != shape[1] and _count(down) and _count(across) else [down, across]
-    if down and (blank[1] or list(map(_key, down)) == list(map(_key, across))):
-        return [down, down]
-    return [across, across] if blank[0] else [down, across]
-
-
-def _key(name: str) -> str:
-    """R writes `New York` as New.York and 7 as X7, but only above the columns."""
-    return key(name).lstrip("x")
+    remarks = [*table.remarks, f"The matrix was read with {remark}.", *remarks]
+    return replace(edges, format=format, about=table.about, remarks=remarks)
 
 
 def from_sparse(matrix: Any, origin: str, format: str, reading: Reading, first: int, *names: list[str]) -> Table:

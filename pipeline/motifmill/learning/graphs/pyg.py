@@ -10,6 +10,7 @@ from torch_geometric.data import Data
 from motifmill.graph.collection import Collection
 from motifmill.graph.network import arcs_of
 from motifmill.kernels.jit import Array
+from motifmill.learning.labels import sortable
 
 
 def as_data(collection: Collection, networks: pl.DataFrame, features: Array) -> list[Any]:
@@ -23,7 +24,7 @@ def as_data(collection: Collection, networks: pl.DataFrame, features: Array) -> 
     if network.node_colours is not None:
         features = np.hstack([_one_hot(network.node_colours, info["node_labels"]), features])
     kinds = None if colours is None else _one_hot(np.tile(colours, ways)[order] - 1, info["edge_labels"])
-    labels = networks["label"].rank("dense") - 1 if "label" in networks.columns else None
+    labels = sortable(networks["label"]).rank("dense") - 1 if "label" in networks.columns else None
     ids, found = collection.graph.nodes["node"].to_list(), []
     for i, name in enumerate(networks["network"]):
         nodes, edges = slice(starts[i], starts[i + 1]), slice(cuts[i], cuts[i + 1])

@@ -35,6 +35,7 @@ FORMATS = {
     "json": Format("markup.node_link", rb'\s*(\{\s*"|\[\s*(\{|\[\s*["0-9]))'),
     "dl": Format("markup.dl", rb"(?i)\s*dl[\s,]+(n[rcm]?\s*=|n\s+[0-9]+\s+format|format\s*=)", (".dl",)),
     "sif": Format("lists.sif", None, (".sif",)),
+    "lgl": Format("lists.lgl", None, (".lgl",)),
     "metis": Format("lists.metis", None, (".metis",)),
 }
 _OTHERS = {

@@ -12,7 +12,7 @@ from motifmill.errors import InputError
 from motifmill.options.reading import Reading
 from motifmill.readers import matrices
 from motifmill.readers.files import File
-from motifmill.readers.header import FIRST_ROWS, Row, find_layout
+from motifmill.readers.header import FIRST_ROWS, Row, find_layout, is_number
 from motifmill.readers.ids import tidy
 from motifmill.readers.labels import one_label_each
 from motifmill.readers.table import SAMPLE_ROWS, Part, Table
@@ -44,6 +44,7 @@ def read(file: File, reading: Reading) -> Table:
     comment = commented[0].cells if commented else []
     if reading.source is None and reading.format is None and not konect:  # nothing has said what it holds
         first_rows.refuse_metis(rows, lines, complete, file.shown)
+        _refuse_lgl(rows, lines, file.shown)
 
     def recurs(cell: str) -> bool:
         return len(re.findall(rf"{re.escape(cell)}(?<![\w.-]{re.escape(cell)})(?![\w.-])", whole)) > 1
@@ -67,6 +68,7 @@ def read(file: File, reading: Reading) -> Table:
     def table_from(start: int) -> Table:
         line = rows[start].line if start < len(rows) else len(lines) + 1
         sample = parse_block(_block(lines, line, SAMPLE_ROWS), shape, range(width)).drop("line")
+        line = rows[start - 1].line + 1 if names and width == 1 else line
         # The parts hold none of the head, since a folder's files are all opened before any is read.
         parts = partial(_parts, file, encoding, shape, line, int(promise[1]) if promise else 0)
         about = {"separator": separator, "header": names is not None}
@@ -136,7 +138,26 @@ def _parts(
                     f"{file.shown} is truncated: it ends in the middle of a line, after {found:,} of the "
                     f"{promised:,} edges that its comment promises. Download it again, or remove that comment."
                 )
-            yield partial(parse_block, block, shape, places, numerals)
+            yield partial(_one_column if shape.width == 1 else parse_block, block, shape, places, numerals)
+
+
+def _one_column(block: Block, shape: Shape, places: Sequence[int], numerals: bool) -> pl.DataFrame:
+    """In a table of one column, an empty line is a row whose value is missing."""
+    lines = enumerate(block.data.split(b"\n")[: block.lines], block.line)
+    empty = pl.Series("line", [number for number, line in lines if not line.strip(b' \t"')], pl.Int64)
+    cells = pl.concat([parse_block(block, shape, places), empty.to_frame()], how="diagonal")
+    return cells.unique("line", keep="first").sort("line")
+
+
+def _refuse_lgl(rows: list[Row], lines: list[str], origin: str) -> None:
+    """Its sources would pass for comments, and its weights for targets."""
+    heads = [found[1] for line in lines[: rows[-1].line if rows else 0] if (found := re.fullmatch(r"# (\S+) *", line))]
+    ids, weights = {row.cells[0] for row in rows}, {cell for row in rows for cell in row.cells[1:]}
+    among = bool(heads) and any(line.startswith("# ") for line in lines[rows[0].line : rows[-1].line])
+    shaped = among and all(len(row.cells) < 3 for row in rows) and all(map(is_number, weights))
+    if shaped and lines[0].split() == ["#", heads[0]] and (not ids.isdisjoint(heads) or ids.isdisjoint(weights)):
+        mend = "If so, give --format lgl. If those lines are comments, give --format text."
+        raise InputError(f"{origin} looks like LGL, where {lines[0]!r} names the source of the lines below it. {mend}")
 
 
 def _skipped(rows: list[Row], start: int, names: list[str] | None, lines: list[str], dialect: Dialect) -> list[str]:

@@ -37,7 +37,12 @@ def read(file: File, reading: Reading) -> Table:
     layout = layout or find_layout(
         rows, reading, origin, lambda cell: sum((each == cell).sum() for each in cells[:, :-1]) > 1
     )
-    table = in_memory(file.shown, "workbook", layout.names, cells.slice(layout.start), about={"sheet": name})
+    body = cells.slice(layout.start)
+    if cells.width == 2 and body.height:  # in one column, an empty row is a missing value
+        first = cells["line"][layout.start - 1] + 1 if layout.names else body["line"][0]
+        lines = pl.select(line=pl.int_range(first, body["line"][-1] + 1))
+        body = lines.join(body, on="line", how="left", maintain_order="left")[:, ::-1]
+    table = in_memory(file.shown, "workbook", layout.names, body, about={"sheet": name})
     return table if layout.margin is None else matrices.from_grid(table, layout.margin, reading)
 
 

@@ -1,4 +1,4 @@
-"""Formats that give a node's neighbours on one line: NetworkX's adjacency lists, Cytoscape's SIF, and METIS."""
+"""Formats that list each node's neighbours: NetworkX's adjacency lists, Cytoscape's SIF, LGL and METIS."""
 
 import polars as pl
 
@@ -46,6 +46,18 @@ def sif(file: File, reading: Reading) -> Table:
     alone = tidy(rows.filter(FIELDS.len() == 1).select(node=FIELDS.first())["node"])
     nodes = alone.unique().to_frame() if alone.len() else None
     return in_memory(file.shown, "SIF", cells.columns[:3], cells.explode("target"), unit="line", nodes=nodes)
+
+
+def lgl(file: File, reading: Reading) -> Table:
+    """Below `# name`, each line has one of that node's neighbours, and perhaps a weight."""
+    rows = split_blocks(all_blocks(file, reading.encoding), Dialect(SPACES, ""))
+    head, second = FIELDS.first() == "#", FIELDS.get(1, null_on_oob=True)
+    rows = rows.with_columns(source=pl.when(head).then(second).forward_fill())
+    for line in rows.filter(pl.col("source").is_null() | (FIELDS.len() > 2))["line"][:1]:
+        raise InputError(f"{file.shown}, line {line}: this is no LGL. If it is a plain edge list, give --format text.")
+    edges = rows.filter(~head).select("source", target=FIELDS.first(), weight=second, line="line")
+    nodes = tidy(rows["source"]).unique().to_frame("node")
+    return in_memory(file.shown, "LGL", edges.columns[:3], edges, unit="line", ends=(0, 1), nodes=nodes)
 
 
 def metis(file: File, reading: Reading) -> Table:

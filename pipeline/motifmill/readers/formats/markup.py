@@ -90,6 +90,9 @@ def dl(file: File, reading: Reading) -> Table:
             shape = [sizes[name] if name in sizes else sizes["n"] for name in ("nr", "nc")]
             names = [shlex.split(parts.get(name, parts.get("lab", "")).replace(",", " ")) for name in ("row", "col")]
             matrix = np.array(parts["dat"].split(), float).reshape([len(each) or n for each, n in zip(names, shape)])
+            if "nr" in sizes:  # UCINET's way to declare two modes
+                names = [each or [f"{side}{i + 1}" for i in range(n)] for each, side, n in zip(names, "LR", shape)]
+            names = [each or max(names) for each in names]
             return from_sparse(matrix, file.shown, "UCINET DL", reading, 1, *names)
         labels = "labels embedded:\n" if embedded else f"labels:\n{parts['lab'].strip()}\n" if "lab" in parts else ""
         head = f"dl n={sizes['n']}\nformat={listed[0] if listed else 'fullmatrix'}\n{labels}data:\n"
