@@ -133,7 +133,7 @@ def from_grid(table: Table, margin: int, reading: Reading, first: int = 1) -> Ta
     remarks = [f"{name!r} holds the totals of the matrix, and was left out." for name in totals]
     if doubt := margins.doubt(matrix, down, across):
         if reading.format != "matrix":
-            mend = "Remove it, or if it is a node, give --format matrix."
+            mend = "Remove each row and column that is no node, or if all are nodes, give --format matrix."
             raise InputError(f"{table.origin} is a matrix in which {doubt}. {mend} {listed(table)}")
         remarks.append(f"In the matrix, {doubt}. It was read as a node.")
     names = margins.node_names(down, across, matrix.shape, table.origin)
