@@ -193,7 +193,8 @@ def _by_values(table: Table, taken: set[int]) -> tuple[int, int]:
 
 def _loops(table: Table, first: int, second: int) -> float:
     """The share of rows in which two columns are equal."""
-    return (table.sample[:, first].cast(pl.String) == table.sample[:, second].cast(pl.String)).sum() / len(table.sample)
+    equal = table.sample[:, first].cast(pl.String) == table.sample[:, second].cast(pl.String)
+    return int(equal.sum()) / len(equal)
 
 
 def _may_be_an_end(third: pl.Series, first: pl.Series, second: pl.Series) -> bool:
