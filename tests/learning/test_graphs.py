@@ -167,3 +167,9 @@ def test_sampled_edges_are_unbiased(monkeypatch):
         kept, linked = graph.sample(np.array([1]))
         total[kept] += linked[[0]].toarray()[0] / 400
     assert np.allclose(total, graph.linked[[0]].toarray()[0], atol=0.1) and total.any()
+
+
+def test_a_batch_of_bad_smiles_gets_zeros():
+    fitted = mm.MotifFingerprint(workers=1).fit(["CCO", "CCN"])
+    for batch in (["xx"], [None, "yy"]):
+        assert fitted.transform(batch).toarray().tolist() == [[0] * fitted.vocabulary_.height] * len(batch)

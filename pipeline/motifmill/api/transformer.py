@@ -44,21 +44,24 @@ class MotifFingerprint(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> sparse.csr_array:
         check_is_fitted(self)
-        matrix, _, met = self._counted(X)
+        given = _listed(X)
+        # Methane has no motif, and keeps a batch of bad SMILES from being refused as a whole.
+        spare = ["C"] * all(each is None or isinstance(each, str) for each in given)
+        matrix, _, met = self._counted(given + spare)
         both = (
             _names(met)
             .to_frame()
             .with_row_index()
             .join(_names(self.vocabulary_).to_frame().with_row_index("known"), on="class")
         )
-        return matrix @ _moving(both["index"], both["known"], (met.height, self.vocabulary_.height))
+        return matrix[: len(given)] @ _moving(both["index"], both["known"], (met.height, self.vocabulary_.height))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
         return _names(self.vocabulary_).to_numpy()
 
     def _counted(self, X: Any) -> Fingerprints:
-        given = X.to_numpy().ravel().tolist() if hasattr(X, "columns") else list(X)  # a frame of one column
+        given = _listed(X)
         options = {name: value for name, value in self.get_params().items() if name != "min_networks"}
         if not any(isinstance(each, str) for each in given):
             found = fingerprints(dict(enumerate(given)), **options, quiet=True)
@@ -67,6 +70,10 @@ class MotifFingerprint(TransformerMixin, BaseEstimator):
             found = fingerprints(table.with_row_index("row"), smiles="smiles", by="row", **options, quiet=True)
         kept = len(found.networks)
         return found._replace(matrix=_moving(found.networks, np.arange(kept), (len(given), kept)) @ found.matrix)
+
+
+def _listed(X: Any) -> list[Any]:
+    return X.to_numpy().ravel().tolist() if hasattr(X, "columns") else list(X)  # a frame of one column
 
 
 def _names(vocabulary: pl.DataFrame) -> pl.Series:
