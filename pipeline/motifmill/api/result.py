@@ -123,7 +123,7 @@ class Result(Tables):
         from motifmill.views.plots.locations import signature
 
         self._made_by("plot_signature", "orbits")
-        return signature(self.info, self.orbits, nodes, most)
+        return signature(self.info, self.table("orbits"), nodes, most)
 
     def plot_sweep(self) -> "Figure":
         """The conductance of each cut that `clusters` tried, with the best marked."""
@@ -132,14 +132,14 @@ class Result(Tables):
         self._made_by("plot_sweep", "clusters")
         if "sweep" not in self.tables:
             raise InputError("These clusters came from k-means, which has no sweep. Leave out --clusters for one.")
-        return sweep(self.sweep)
+        return sweep(self.table("sweep"))
 
     def plot_density(self) -> "Figure":
         """The Triangle K-Core density plot, in which each plateau is a clique-like group of nodes."""
         from motifmill.views.plots.locations import density
 
         self._made_by("plot_density", "cores")
-        return density(self.cores)
+        return density(self.table("cores"))
 
     def plot_correlations(self, size: int | None = None) -> "Figure":
         """The correlations between the compared profiles, with like networks side by side."""
@@ -196,7 +196,13 @@ class Result(Tables):
     def __getattr__(self, name: str) -> pl.DataFrame:
         if name.startswith("_") or name in ("info", "folder", "held", "keeper"):
             raise AttributeError(name)
-        return self.table(name)
+        table = self.table(name)
+        if self.info.get("graph", {}).get("read", {}).get("ids") != "tuples":
+            return table
+        from motifmill.graph.graph import as_given
+
+        ids = table.select(pl.col(pl.String)).columns if name == "instances" else ("node", "source", "target")
+        return as_given(table, self.info["graph"], *(each for each in ids if each in table.columns))
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.tables]

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import polars as pl
 
+from motifmill.census.cliques import Cliques
 from motifmill.census.counts import stored
 from motifmill.errors import InputError
 from motifmill.graph.csr import Part
@@ -47,8 +48,25 @@ class BySearch:
         return self.matcher.total(prepared, first, stop)
 
 
+@dataclass(frozen=True)
+class ByPivoting:
+    cliques: Cliques
+
+    def prepare(self, network: Network) -> tuple[Any, int]:
+        return self.cliques.prepare(network.csr), network.nodes
+
+    def costs(self, prepared: Any) -> Array:
+        return self.cliques.costs(prepared.graph)
+
+    def count(self, prepared: Any, first: int, stop: int) -> int:
+        return sum(self.cliques.count(prepared, Part(first, stop)).values())
+
+
 def choose_counter(matcher: Matcher, directed: bool) -> MotifCounter:
     """The one place where a pattern that has a quicker way is given it."""
+    pattern = matcher.pattern
+    if pattern.plain and pattern.motif.bit_count() == pattern.size * (pattern.size - 1) and pattern.size > 2:
+        return ByPivoting(Cliques(pattern.size, directed))
     return BySearch(matcher)
 
 

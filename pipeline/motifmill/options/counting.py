@@ -29,7 +29,8 @@ class Means(Options):
     """Census"""
 
     method: Literal["auto", "esu", "formulas"] = option(
-        "auto", "Enumerate (esu), or use formulas, as auto does wherever they exist. The counts are the same."
+        "auto",
+        "Enumerate (esu), or use formulas, as auto does wherever they should be quicker. The counts are the same.",
     )
     device: Literal["cpu", "cuda"] = option("cpu", "Where to enumerate: the CPU's cores, or an NVIDIA GPU.")
 

@@ -61,6 +61,11 @@ class Pattern:
     nodes: tuple[Tests, ...]
     pairs: tuple[tuple[Pair, ...], ...]  # [node][node]
 
+    @property
+    def plain(self) -> bool:
+        """Whether it is just an uncoloured motif."""
+        return self.induced and not self.node_tests and not self.edge_tests
+
     @classmethod
     def of(cls, motif: int, size: int, colouring: str | None = None) -> "Pattern":
         """A motif's induced occurrences, or those of one colouring."""
