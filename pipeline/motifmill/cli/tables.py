@@ -15,7 +15,7 @@ from motifmill.notices import printable
 
 _GAP, _LONGEST_WORD = 3, 16
 _MOST_LOGGED = 1000  # rows
-_MOST_LAID_OUT = 200  # rows. Only a pipe gets more, and rich takes a millisecond for each.
+_MOST_LAID_OUT = 50  # rows. Only a pipe gets more, and rich takes a millisecond for each.
 
 
 def print_table(
@@ -33,7 +33,8 @@ def print_table(
     widths = {name: max(map(cell_len, column)) for name, column in cells.items()}
     if frame.height > _MOST_LAID_OUT:
         line = (" " * _GAP).join(f"{{:{'>' if each.dtype.is_numeric() else '<'}{widths[each.name]}}}" for each in frame)
-        console.file.writelines(line.format(*row) + "\n" for row in zip(*cells.values()))
+        heading, *rows = (line.format(*row) + "\n" for row in zip(*cells.values()))
+        console.file.writelines([heading, "─" * _span(widths) + "\n", *rows])
         return
     least = {name: widths[name] if frame[name].dtype.is_numeric() else _word_width(cells[name]) for name in cells}
     for name in spare:

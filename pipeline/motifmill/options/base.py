@@ -30,7 +30,7 @@ def repeatable(declared: Field[Any]) -> bool:
     return get_origin(declared.type) is tuple or declared.metadata.get("several", False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Options:
     """A group of options. A command's specification inherits the groups that it takes."""
 
@@ -64,6 +64,16 @@ class Options:
                 heading = "Options" if group is cls else str(group.__doc__).splitlines()[0]
                 found.setdefault(heading, []).extend(own)
         return found
+
+    # Written once, since making these for each of the many subclasses would slow every start.
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
+
+    def __eq__(self, other: object) -> bool:
+        return type(self) is type(other) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(type(self))
 
     def check(self) -> None:
         """Refuses combinations that make no sense. `build` calls each group's own."""

@@ -7,7 +7,7 @@ from motifmill.options.base import option
 from motifmill.options.running import Running
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Batch(Running):
     """Run the jobs of a file on every input that is new or has changed.
 

@@ -13,7 +13,7 @@ from motifmill.options.running import Running
 from motifmill.options.scoring import Scoring
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class OnGraph(Reading, Running):
     """What every command on a network takes."""
 
@@ -36,7 +36,7 @@ class OnGraph(Reading, Running):
             raise InputError("--edge-attribute is for `ingest` and `load`. To colour the edges, use --edge-label.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Run(Method, Circuits, Randomizing, Scoring, Collecting, OnGraph, Seeded):
     """Find the motifs of a network.
 
@@ -50,7 +50,7 @@ class Run(Method, Circuits, Randomizing, Scoring, Collecting, OnGraph, Seeded):
     revision = 2
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Count(Method, Circuits, Collecting, OnGraph, Seeded):
     """Count a network's connected subgraphs, by class.
 
@@ -64,7 +64,7 @@ class Count(Method, Circuits, Collecting, OnGraph, Seeded):
         return 2 if self.sampling else 1
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Fingerprint(Count):
     """Count many networks, into a sparse matrix of networks by classes. Or make that from a result of `count`.
 
@@ -78,7 +78,7 @@ class Fingerprint(Count):
             raise InputError("fingerprints writes nothing. Keep the counts with count(out=), and give it that result.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Estimate(Method, Circuits, Randomizing, OnGraph, Seeded):
     """Forecast a job's subgraphs, time and memory, in seconds.
 
@@ -90,7 +90,7 @@ class Estimate(Method, Circuits, Randomizing, OnGraph, Seeded):
             raise InputError("`estimate` forecasts the counting, and not --intensity. Leave that out.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Ingest(Collecting, OnGraph):
     """Read a network once, into a store that any command takes as its input.
 
@@ -102,14 +102,14 @@ class Ingest(Collecting, OnGraph):
     keeps_graph: ClassVar[bool] = True
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Load(Collecting, OnGraph):
     """Read and prepare a network once, for any number of commands. With `out`, it is also kept as a store."""
 
     keeps_graph: ClassVar[bool] = True
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Randomize(Randomizing, OnGraph, Seeded):
     """Draw the random networks themselves.
 

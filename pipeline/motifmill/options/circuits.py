@@ -7,7 +7,7 @@ from motifmill.errors import InputError
 from motifmill.options.base import Options, flag, option
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Naming(Options):
     """Motif"""
 
@@ -27,7 +27,7 @@ class Naming(Options):
             raise InputError("--nodes holds attributes for --query. To colour the nodes, use --node-labels.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Circuits(Naming):
     """Motif"""
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 from motifmill.options.base import Options
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Compile(Options):
     """Compile every kernel now, so that no later job has to.
 

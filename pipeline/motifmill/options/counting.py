@@ -7,7 +7,7 @@ from motifmill.errors import InputError
 from motifmill.options.base import Options, option
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Counting(Options):
     """Census"""
 
@@ -24,7 +24,7 @@ class Counting(Options):
         object.__setattr__(self, "size", tuple(sorted(set(self.size))))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Means(Options):
     """Census"""
 
@@ -35,7 +35,7 @@ class Means(Options):
     device: Literal["cpu", "cuda"] = option("cpu", "Where to enumerate: the CPU's cores, or an NVIDIA GPU.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Sampling(Options):
     """Sampling"""
 
@@ -64,7 +64,7 @@ class Sampling(Options):
             raise InputError("--samples is for --sampler edge. Add that, or give RAND-ESU a fraction with --sample F.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Method(Counting, Sampling, Means):
     """All that decides the counter."""
 

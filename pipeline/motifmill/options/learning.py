@@ -10,7 +10,7 @@ from motifmill.options.collecting import Collecting
 from motifmill.options.randomizing import Seeded
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Training(Options):
     """Neural models"""
 
@@ -24,7 +24,7 @@ class Training(Options):
             raise InputError("--epochs and --device are for the neural models. Choose one with --model.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ClassifyGraphs(Collecting, Training, OnGraph, Seeded):
     """Learn the labels of networks or molecules from those that are known, and predict the others.
 
@@ -64,7 +64,7 @@ class ClassifyGraphs(Collecting, Training, OnGraph, Seeded):
         return list(self.also) if isinstance(self.also, list | tuple) else [self.also]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ToPyg(Collecting, OnGraph):
     """Convert many networks into a list of PyTorch Geometric's `Data`.
 

@@ -11,7 +11,7 @@ from motifmill.options.collecting import Collecting
 from motifmill.options.randomizing import Seeded
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class OneMotif(Naming):
     """Motif"""
 
@@ -30,7 +30,7 @@ class OneMotif(Naming):
             raise InputError("--motif auto and --run DIR go together: auto takes the representative motif of that run.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Instances(OneMotif, OnGraph, Seeded):
     """List the occurrences of a motif.
 
@@ -46,7 +46,7 @@ class Instances(OneMotif, OnGraph, Seeded):
     revision = 2
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Orbits(Collecting, OnGraph):
     """Count the graphlet degree vector of each node or edge.
 
@@ -59,7 +59,7 @@ class Orbits(Collecting, OnGraph):
     edges: bool = option(False, "Count the orbits of edges instead of nodes.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Adjacency(OneMotif, OnGraph):
     """Count the occurrences of a motif that each pair of nodes shares.
 
@@ -69,7 +69,7 @@ class Adjacency(OneMotif, OnGraph):
     """
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Clusters(OneMotif, OnGraph, Seeded):
     """Cluster the nodes so that few occurrences of a motif are cut.
 
@@ -83,7 +83,7 @@ class Clusters(OneMotif, OnGraph, Seeded):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Cores(OnGraph):
     """Find each edge's Triangle K-Core number, and the dense subgraphs at each level.
 
@@ -93,7 +93,7 @@ class Cores(OnGraph):
     """
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Roles(OnGraph, Seeded):
     """Find the structural roles of the nodes, by RolX.
 

@@ -9,14 +9,14 @@ from motifmill.options.base import Options, option
 _TABLES = {"positions": "distance", "contacts": "contacts", "graphs": "given"}  # and the model that each is for
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Seeded(Options):
     """Randomness"""
 
     seed: int = option(0, "Fixes all that is random.", "S", least=0, most=2**63 - 1)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Randomizing(Options):
     """Null model"""
 

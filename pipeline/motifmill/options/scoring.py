@@ -6,7 +6,7 @@ from typing import Literal
 from motifmill.options.base import Options, option
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Scoring(Options):
     """Significance"""
 

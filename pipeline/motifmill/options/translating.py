@@ -7,7 +7,7 @@ from motifmill.errors import InputError
 from motifmill.options.base import Options, option
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Describe(Options):
     """Give a motif's id, edges and matrix, and what other tools call it.
 
@@ -24,7 +24,7 @@ class Describe(Options):
     directed: bool | None = option(None, "The kind of network.  [default: each that fits]", off="--undirected")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Export(Options):
     """Write any table as CSV, a network with its results as GraphML, or a census as mfinder or FANMOD would.
 

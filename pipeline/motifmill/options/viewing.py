@@ -7,7 +7,7 @@ from motifmill.errors import InputError
 from motifmill.options.base import Options, option
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Report(Options):
     """Write report.html again, from the tables of a finished run, comparison or classifier.
 
@@ -17,7 +17,7 @@ class Report(Options):
     argument: ClassVar[str] = "DIR"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Compare(Options):
     """Compare the significance profiles of finished runs, or follow a batch's history over time.
 

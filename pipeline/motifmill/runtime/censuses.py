@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
@@ -18,7 +18,9 @@ from motifmill.patterns.spanning import MOST_CLASSES, too_many_classes
 from motifmill.runtime.engines import Resident
 from motifmill.runtime.job import Job
 from motifmill.runtime.map_reduce import reduce
-from motifmill.runtime.replicas import NullJob
+
+if TYPE_CHECKING:
+    from motifmill.runtime.replicas import NullJob
 
 _COUNTING_SHARE = 0.7  # of a time limit; the rest is for adding up and writing
 _PLANNING = 2.0  # seconds
@@ -42,7 +44,7 @@ def on_network(call: Callable[..., Any], resident: Resident) -> Any:
     return call(network=resident.network)
 
 
-def design_method(job: Job, spec: Spec, null: NullJob | None = None) -> Method:
+def design_method(job: Job, spec: Spec, null: "NullJob | None" = None) -> Method:
     exact, palette = choose_counters(job.graph, spec), palette_of(job.graph)
     for size in spec.size if spec.non_induced else ():
         # A sample too is refused: it would either stop at a dense occurrence, or miss the matches that those hold.
@@ -64,7 +66,7 @@ def design_method(job: Job, spec: Spec, null: NullJob | None = None) -> Method:
     return Method(Census(tuple(map(request.counter, exact, designs)), errors=True), designs)
 
 
-def plan_method(job: Job, spec: Count | Run, null: NullJob | None = None) -> Method:
+def plan_method(job: Job, spec: Count | Run, null: "NullJob | None" = None) -> Method:
     """`design_method`, for a job that is about to start."""
     method = design_method(job, spec, null)
     if spec.packing:

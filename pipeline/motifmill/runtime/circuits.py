@@ -12,7 +12,6 @@ from motifmill.matching import Matcher
 from motifmill.matching.attributes import by_labels, coloured_by
 from motifmill.matching.rules import Passing
 from motifmill.notices import counted
-from motifmill.nulls.choice import MODELS
 from motifmill.options.census import Count, Estimate, Randomize, Run
 from motifmill.patterns.parse import parse_motif
 from motifmill.patterns.pattern import Pattern
@@ -71,6 +70,8 @@ class CircuitJob(Job):
         if getattr(spec, "intensity", False):  # the fingerprint leaves the weights out
             content["intensity"] = f"of the weights with checksum {self.graph.info.get('values')}"
         if isinstance(spec, Run | Randomize | Estimate):
+            from motifmill.nulls.choice import MODELS  # `count` starts sooner without them
+
             read = MODELS[spec.null].read(self.graph, spec)
             spec, content = replace(spec, **read), content | {name: _stamp(value) for name, value in read.items()}
         self.spec = spec

@@ -1,7 +1,7 @@
 """What `count`, `run` and `orbits` do to the networks of a collection, and what that costs."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -13,12 +13,14 @@ from motifmill.census.many import most_subgraphs, small_censuses
 from motifmill.errors import InputError
 from motifmill.graph.collection import Collection, is_collection
 from motifmill.graph.graph import Graph
-from motifmill.graphlets import Orbits
 from motifmill.kernels.jit import Array
 from motifmill.patterns.names import captions
 from motifmill.runtime.job import Job
 from motifmill.runtime.members import LARGE, Work, each_network
 from motifmill.storage.tables import Chunk, as_frame, gathered
+
+if TYPE_CHECKING:
+    from motifmill.graphlets import Orbits
 
 # By the bound, which a molecule stays far below. A network's own count costs more where it has more classes to label.
 _FEW_SUBGRAPHS, _FEW_OF_MANY_CLASSES = 400_000, 5_000_000
@@ -103,7 +105,7 @@ class Fingerprints(Censuses):
 class OrbitsOfEach(Work):
     """A node's orbits do not reach beyond its component, so small networks are counted as one."""
 
-    orbits: Orbits
+    orbits: "Orbits"
 
     def seconds(self, collection: Collection) -> tuple[Array, Array]:
         small, columns = collection.pairs <= _SMALL_ORBITS, len(self.orbits.columns)

@@ -10,7 +10,6 @@ from motifmill.notices import counted
 from motifmill.stats.significance import with_strength
 from motifmill.views.findings import singled_out
 from motifmill.views.groups import recurring
-from motifmill.views.methods import loops_in_words, question
 
 _ROWS = 20
 
@@ -98,5 +97,8 @@ def show(console: Console, result: Result) -> None:
         if table.height > most:
             where = "in motifs.csv" if result.folder else "that --out DIR would keep"
             console.print(f"... and {counted(table.height - most, 'more class', 'more classes')} {where}.")
-    for said in filter(None, [loops_in_words(result.info), question(result.info)] if tested else []):
-        console.print(said)
+    if tested:
+        from motifmill.views.methods import loops_in_words, question
+
+        for said in filter(None, [loops_in_words(result.info), question(result.info)]):
+            console.print(said)
