@@ -17,12 +17,14 @@ if TYPE_CHECKING:
     from motifmill.api.adjacency import adjacency
     from motifmill.api.batch import batch
     from motifmill.api.classify_graphs import classify_graphs
+    from motifmill.api.classify_nodes import classify_nodes
     from motifmill.api.clusters import clusters
     from motifmill.api.compare import compare
     from motifmill.api.compile import compile
     from motifmill.api.cores import cores
     from motifmill.api.count import count
     from motifmill.api.describe import describe
+    from motifmill.api.embed import embed
     from motifmill.api.estimate import estimate
     from motifmill.api.export import export
     from motifmill.api.fingerprints import fingerprints
@@ -30,7 +32,10 @@ if TYPE_CHECKING:
     from motifmill.api.instances import instances
     from motifmill.api.load import load
     from motifmill.api.orbits import orbits
+    from motifmill.api.predict_links import predict_links
+    from motifmill.api.predict_motifs import predict_motifs
     from motifmill.api.randomize import randomize
+    from motifmill.api.recommend import recommend
     from motifmill.api.report import report
     from motifmill.api.result import Result
     from motifmill.api.result import open_result as open
@@ -50,12 +55,14 @@ __all__ = [
     "adjacency",
     "batch",
     "classify_graphs",
+    "classify_nodes",
     "clusters",
     "compare",
     "compile",
     "cores",
     "count",
     "describe",
+    "embed",
     "estimate",
     "export",
     "fingerprints",
@@ -64,7 +71,10 @@ __all__ = [
     "load",
     "open",
     "orbits",
+    "predict_links",
+    "predict_motifs",
     "randomize",
+    "recommend",
     "report",
     "roles",
     "run",

@@ -19,7 +19,12 @@ _MAIN_TABLES = {
     "batch": "history",
     "count": "motifs",
     "ingest": "edges",
+    "embed": "embedding",
+    "classify-nodes": "predictions",
     "classify-graphs": "predictions",
+    "predict-links": "links",
+    "predict-motifs": "predictions",
+    "recommend": "recommendations",
 }  # else the command's name
 
 

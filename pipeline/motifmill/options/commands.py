@@ -1,6 +1,17 @@
 """The commands. A specification's docstring is its help, and api/NAME.py holds its function, with _ for -."""
 
-from motifmill.options import batch, census, compiling, learning, locations, translating, viewing
+from motifmill.options import (
+    batch,
+    census,
+    compiling,
+    learning,
+    links,
+    locations,
+    nodes,
+    recommending,
+    translating,
+    viewing,
+)
 from motifmill.options.base import Options
 
 COMMANDS: dict[str, type[Options]] = {
@@ -15,7 +26,12 @@ COMMANDS: dict[str, type[Options]] = {
     "clusters": locations.Clusters,
     "cores": locations.Cores,
     "roles": locations.Roles,
+    "embed": nodes.Embed,
+    "classify-nodes": nodes.ClassifyNodes,
     "classify-graphs": learning.ClassifyGraphs,
+    "predict-links": links.PredictLinks,
+    "predict-motifs": links.PredictMotifs,
+    "recommend": recommending.Recommend,
     "report": viewing.Report,
     "compare": viewing.Compare,
     "describe": translating.Describe,
