@@ -2,8 +2,9 @@
 
 import importlib
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,10 @@ class Settings:
 
     def random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *purpose])
+
+    def stage(self, title: str, total: float | None) -> Any:
+        """`progress`, or if nobody watches, a context that ignores what it is told."""
+        return self.progress(title, total) if self.progress else nullcontext(SimpleNamespace(advance=lambda done: None))
 
 
 class Model(NamedTuple):

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -68,7 +68,7 @@ def train(
     `losses` yields one epoch's batches' losses. Each is a step, between which Ctrl-C is heard.
     """
     epochs = settings.epochs or schedule.epochs
-    with seeded(settings), settings.progress("Training", epochs) if settings.progress else nullcontext() as progress:
+    with seeded(settings), settings.stage("Training", epochs) as progress:
         model = build().to(settings.device)
         optimizer = torch.optim.Adam(model.parameters(), schedule.rate, weight_decay=schedule.decay, fused=True)
         average = None
@@ -89,8 +89,7 @@ def train(
                 score = validate(judged.eval()) if validate else epoch
             if score > best:
                 best, best_epoch, kept = score, epoch, validate and copy.deepcopy(judged.state_dict())
-            if progress:
-                progress.advance(1)
+            progress.advance(1)
             if epoch - best_epoch >= schedule.patience:
                 break
         if best == -np.inf:
