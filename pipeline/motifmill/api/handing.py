@@ -27,7 +27,7 @@ def attributed(result: Tables, network: Any) -> tuple[pl.DataFrame, pl.DataFrame
     if not (per_node or per_edge):
         raise InputError(
             f"`{result.info['command']}` gave no results per node or per edge of one network. Those of instances, "
-            "orbits, adjacency, clusters, cores and roles can be put on a graph."
+            "orbits, adjacency, clusters, cores, roles, embed and classify-nodes can be put on a graph."
         )
     directed, network = result.info["graph"]["directed"], _input(result, network)
     if network is None:  # the result's own nodes and pairs are all that is known
@@ -42,6 +42,7 @@ def attributed(result: Tables, network: Any) -> tuple[pl.DataFrame, pl.DataFrame
         edges = graph.named(pl.concat(graph.shards()), *_ENDS)
     for table in per_node:
         nodes = _joined(nodes, table, result)
+    edges = edges.cast(dict.fromkeys(_ENDS, nodes["node"].dtype))
     if "adjacency" in result.tables:  # its pairs need not be linked, and are a graph of their own
         edges, directed = per_edge[0], False
     elif per_edge:
@@ -67,6 +68,10 @@ def _tables(result: Tables, names: tuple[str, ...], first: str) -> list[pl.DataF
 
 
 def _joined(nodes: pl.DataFrame, table: pl.DataFrame, result: Tables) -> pl.DataFrame:
+    if result.info["command"] == "classify-nodes":  # its features may name more nodes, and even need text for ids
+        ids = nodes["node"].cast(table["node"].dtype)
+        more = table.select("node").filter(~pl.col("node").is_in(ids.implode()))
+        nodes = pl.concat([nodes.with_columns(ids), more], how="diagonal")
     if len(strangers := table.join(nodes, on="node", how="anti")["node"]):
         raise InputError(f"The network lacks the result's node {strangers[0]!r}. Give the one that it was made from.")
     found = nodes.join(table, on="node", how="left", maintain_order="left", suffix=f"_{result.info['command']}")
@@ -96,6 +101,7 @@ def _loaded(result: Tables, network: Any) -> Graph:
         with quietly(True):
             graph = load(network, **_reading(result))
     same_ids = all(table["node"].dtype == graph.nodes["node"].dtype for table in _tables(result, _PER_NODE, "node"))
+    same_ids |= result.info["command"] == "classify-nodes" and graph.fingerprint == then["fingerprint"]
     if not same_ids or any(graph.info[fact] != then[fact] for fact in ("nodes", "edges", "directed")):
         raise InputError(
             f"The result is of {then['nodes']:,} nodes and {then['edges']:,} edges, and this network is {graph!r}, "

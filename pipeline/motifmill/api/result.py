@@ -1,6 +1,6 @@
 """What a command returns."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
@@ -66,9 +66,11 @@ class Result(Tables):
         return Result(self.info | {"graph": graph}, None, tables)
 
     def matrix(self) -> tuple[Any, Any]:
-        """The matrix of `adjacency`, `orbits` or `roles`, and the node ids of its rows."""
+        """The matrix of `adjacency`, `orbits`, `roles` or `embed`, and the node ids of its rows."""
         from motifmill.analysis.matrices import matrix_of
 
+        if self.info["command"] == "embed":
+            return self.embedding.drop("node").to_numpy(order="c"), self.embedding["node"]
         return matrix_of(self.info, self.table)
 
     def to_networkx(self, network: Any = None) -> Any:
@@ -173,8 +175,18 @@ class Result(Tables):
         """The true labels of the cases that were held out, against those predicted."""
         from motifmill.views.plots.learning import confusion
 
-        self._made_by("plot_confusion", "classify-graphs")
+        self._made_by("plot_confusion", "classify-graphs", "classify-nodes")
         return confusion(self.held_out)
+
+    def plot_embedding(self, labels: Any = None, method: Literal["tsne", "pca"] = "tsne", most: int = 3000) -> "Figure":
+        """A map in two dimensions of at `most` so many nodes, coloured by a table or dict of node and label."""
+        from motifmill.learning.labels import matched
+        from motifmill.views.plots.embedding import embedding_map
+
+        self._made_by("plot_embedding", "embed")
+        table = self.table("embedding")
+        given = None if labels is None else matched(labels, table["node"], "node", "labels=")[0]
+        return embedding_map(table, given, method, most)
 
     def plot_history(
         self, job: str | None = None, input: str | None = None, size: int | None = None, most: int = 4

@@ -1,17 +1,102 @@
 """The commands that learn about nodes."""
 
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass
+from typing import Any, Literal
 
+from motifmill.errors import InputError
+from motifmill.options.base import Options, flag, option
 from motifmill.options.census import OnGraph
 from motifmill.options.learning import Training
 from motifmill.options.randomizing import Seeded
 
+_WALKING, _NEURAL = ("rum", "deepwalk"), ("model", "motifnet", "gcn")
+# The models that read each option.
+_READERS = {
+    "epochs": (*_WALKING, *_NEURAL),
+    "motif": ("model", "motifnet"),
+    **dict.fromkeys(("steps", "matrix", "diffusion"), ("hone",)),
+    **dict.fromkeys(("walks", "walk_length", "window"), _WALKING),
+    **dict.fromkeys(("form", "order"), ("motifnet",)),
+}
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Embed(Training, OnGraph, Seeded):
-    """Give each node a vector."""
+class Embedding(Options):
+    """Embeddings"""
+
+    dimensions: int | None = option(None, "Numbers in each node's vector.  [default: 128]", "D", least=2, most=1024)
+    motif: tuple[str | int, ...] = option(
+        (),
+        "For model: the motif, by name, id or arcs.  [default: any triangle]  For motifnet: one of its motifs; repeat "
+        "it for more.  [default: all of 3 nodes]",
+        "ID",
+    )
+    steps: int | None = option(None, "For hone: the longest walks along an orbit.  [default: 2]", "K", least=1, most=4)
+    matrix: Literal["transition", "weights", "laplacian", "normalised", "random-walk"] | None = option(
+        None, "For hone: the matrix that is factorised. The last three are Laplacians.  [default: transition]"
+    )
+    diffusion: bool | None = option(
+        None, "For hone: whether the nodes' orbit counts are diffused too.  [default: yes]", off="--no-diffusion"
+    )
+    walks: int | None = option(
+        None, "For rum and deepwalk: walks from each node.  [default: 10]", "N", least=1, most=10_000
+    )
+    walk_length: int | None = option(None, "Nodes in each walk.  [default: 80]", "N", least=2, most=10_000)
+    window: int | None = option(
+        None, "Steps of a walk within which nodes are each other's context.  [default: 10]", "N", least=1, most=1000
+    )
+
+    def check(self) -> None:
+        chosen: Any = self
+        for name, readers in _READERS.items():
+            if getattr(self, name, None) not in (None, ()) and chosen.model not in readers:
+                raise InputError(f"{flag(name)} is for --model {' or '.join(readers)}, not {chosen.model}.")
+        if chosen.device != "cpu" and chosen.model not in _NEURAL:
+            raise InputError(f"--device is for --model {' or '.join(_NEURAL)}. {chosen.model} runs on the CPU.")
+        if chosen.model == "model" and self.motif[1:]:
+            raise InputError("--model model learns from one motif. Give --motif once.")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class ClassifyNodes(Training, OnGraph, Seeded):
-    """Learn the labels of nodes from those that are known, and predict the others."""
+class Embed(Embedding, Training, OnGraph, Seeded):
+    """Give each node a vector, so that nodes of one community or in like positions lie close.
+
+    Writes the table `embedding` (node, x0, x1, ...).
+
+    Example: motifmill embed edges.tsv --undirected --out vectors/
+    """
+
+    model: Literal["auto", "hone", "rum", "model", "deepwalk"] = option(
+        "auto", "auto joins eigenvectors and orbit counts. rum, model and deepwalk need motifmill[learn]."
+    )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ClassifyNodes(Embedding, Training, OnGraph, Seeded):
+    """Learn the labels of nodes from those that are known, and predict the others.
+
+    Writes the tables `predictions`, `evaluation` and `held_out`, and what the model went by: `evidence`, or MotifNet's
+    `motif_weights`.
+
+    Example: motifmill classify-nodes cites.tsv --directed --labels topics.tsv --features words.tsv --out results/
+    """
+
+    labels: Any = option(MISSING, "A table of node and label, for the nodes that are known.", "FILE", python=True)
+    features: Any = option(
+        None, "A table of node and numbers, or of node, feature and perhaps a value.", "FILE", python=True
+    )
+    model: Literal["auto", "motifnet", "gcn", "hone", "rum", "model", "deepwalk"] = option(
+        "auto",
+        "auto weighs features, orbit counts, communities and neighbours' labels. All but auto and hone need "
+        "motifmill[learn].",
+    )
+    form: Literal["m", "d"] | None = option(
+        None, "For motifnet: m learns a mixture of motifs, and d takes outgoing and incoming arcs.  [default: m]"
+    )
+    order: int | None = option(None, "For motifnet: the degree of its filters.  [default: 2]", "P", least=1, most=8)
+
+    def check(self) -> None:
+        if self.dimensions and self.model in ("auto", "motifnet", "gcn"):
+            raise InputError("--dimensions is for the embeddings: --model hone, rum, model or deepwalk.")
+        if self.form == "d" and self.motif:
+            raise InputError("--form d takes arcs alone. Leave out --motif, or give --form m.")

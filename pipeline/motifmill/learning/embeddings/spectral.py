@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from motifmill.kernels.jit import Array
-from motifmill.learning.embeddings.factors import left_factors, right_factors, standardised, unit_rows
+from motifmill.learning.embeddings.factors import left_factors, standardised, unit_rows
 from motifmill.learning.embeddings.products import diffused, inverse, product, scaled, transition
 from motifmill.learning.embeddings.recipe import Recipe
 from motifmill.learning.embeddings.structure import Structure

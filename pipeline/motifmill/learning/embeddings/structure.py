@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from motifmill.analysis.matrices import symmetric
 from motifmill.analysis.triangles import Triangles
 from motifmill.graph.csr import OUT, Part
 from motifmill.graph.network import Network
@@ -83,9 +84,7 @@ class Structure:
         if motif in (EDGE, TRIANGLE):
             return self.adjacency if motif == EDGE else self.triangles
         source, target, weight = (each.to_numpy() for each in self._reduce(SharedPairs(Matcher(motif))))
-        cells = weight.astype(np.float32), (source.astype(np.int32), target.astype(np.int32))
-        upper = sparse.csr_array(cells, shape=self.adjacency.shape)
-        return upper + upper.T
+        return symmetric(self.nodes, source, target, weight.astype(np.float32))
 
     def occurrences(self, motif: Pattern, chance: Array, seed: int) -> Array:
         """[occurrence, position]: a sample, which keeps each with the greatest `chance` among its nodes."""

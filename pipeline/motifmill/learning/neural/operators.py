@@ -24,6 +24,17 @@ class Operator:
     def transpose(self) -> torch.Tensor:
         return self.tensor if self._symmetric else Operator(self.matrix.T, self.device).tensor
 
+    def dropped(self, share: float) -> "Operator":
+        """Dropout, of its cells."""
+        kept = self.matrix.copy()
+        kept.data *= (torch.rand(kept.nnz).numpy() >= share) / (1 - share)
+        kept.eliminate_zeros()
+        return Operator(kept, self.device)
+
+    def __deepcopy__(self, memo: Any) -> "Operator":
+        """It never changes, so copies of a model share it."""
+        return self
+
     def __matmul__(self, dense: torch.Tensor) -> torch.Tensor:
         return _Product.apply(dense, self)
 

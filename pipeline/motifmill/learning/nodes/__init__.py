@@ -1,0 +1,1 @@
+"""Labels for nodes. A model is a module with `classifier(task, settings)`."""

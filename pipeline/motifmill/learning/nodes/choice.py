@@ -1,0 +1,49 @@
+"""The models that classify nodes, and their baselines."""
+
+import numpy as np
+
+from motifmill.kernels.jit import Array
+from motifmill.learning.embeddings.choice import EMBEDDINGS
+from motifmill.learning.embeddings.factors import standardised
+from motifmill.learning.embeddings.products import product
+from motifmill.learning.evaluation import Classifier
+from motifmill.learning.models import Model, Settings
+from motifmill.learning.nodes import embedded
+from motifmill.learning.nodes.evidence import compact, linear, nonlinear, weighing
+from motifmill.learning.nodes.propagation import one_hot
+from motifmill.learning.nodes.task import Task
+
+_OWN = {
+    "auto": Model("nodes.ensemble"),
+    "motifnet": Model("nodes.motifnet", ("torch",), costly=True),
+    "gcn": Model("nodes.gcn", ("torch",), costly=True),
+}
+MODELS = {name: model._replace(costly=False) for name, model in EMBEDDINGS.items()} | _OWN
+_WITHOUT_MOTIFS = {"motifnet": "gcn", "rum": "deepwalk"}
+
+
+def classifiers(name: str, task: Task, settings: Settings) -> dict[str, Classifier]:
+    """The model, then its like without motifs if it has one, and then two plain baselines."""
+    found = {
+        each: _OWN[each].load().classifier(task, settings)
+        if each in _OWN
+        else embedded.classifier(each, task, settings)
+        for each in filter(None, (name, _WITHOUT_MOTIFS.get(name)))
+    }
+    if task.features is None:
+        degree = standardised(np.log1p(task.structure.degrees, dtype=np.float32)[:, None])
+        alone, evidence = "degree", nonlinear(degree, task, settings)
+    else:
+        alone, evidence = "features", linear(compact(task, settings))
+    return found | {"neighbour-vote": _vote(task, settings), alone: weighing({alone: evidence}, task, settings)}
+
+
+def _vote(task: Task, settings: Settings) -> Classifier:
+    """The commonest label among a node's neighbours. The commonest of all breaks ties."""
+
+    def classify(numbers: Array, asked: Array) -> Array:
+        labels = one_hot(numbers, task.classes)
+        votes = product(task.structure.adjacency, labels, settings.threads)[asked] + labels.sum(0) / labels.sum()
+        return votes / votes.sum(axis=1, keepdims=True)
+
+    return classify

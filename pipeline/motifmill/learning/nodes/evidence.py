@@ -1,0 +1,86 @@
+"""The kinds of evidence for a node's label, and the classifier that weighs them against each other."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy import linalg, sparse
+
+from motifmill.kernels.interrupts import check_interrupt
+from motifmill.kernels.jit import Array
+from motifmill.learning.embeddings.factors import randomised_svd, slices
+from motifmill.learning.embeddings.products import inverse
+from motifmill.learning.evaluation import Classifier
+from motifmill.learning.labels import known
+from motifmill.learning.models import Settings
+from motifmill.learning.nodes.ridge import Scores, ridge
+from motifmill.learning.nodes.stacking import stacked
+from motifmill.learning.nodes.task import Task
+
+_MOST_FITTED, _MOST_FITTED_CELLS = 50_000, 4_000_000  # labels, and labels times classes
+_CELLS = 1 << 26  # of one matrix of nodes by features
+
+
+class Lesson(NamedTuple):
+    numbers: Array  # each node's class, or UNKNOWN
+    rows: Array  # the labelled nodes that regressions are fitted to: all, or very many, in random order
+    targets: Array  # [row, class], one-hot
+    asked: Array
+
+
+Evidence = Callable[[Lesson], Scores]
+
+
+def weighing(evidence: Mapping[str, Evidence], task: Task, settings: Settings) -> Classifier:
+    def classify(numbers: Array, asked: Array) -> Array:
+        rows = settings.random(20).permutation(known(numbers))[: min(_MOST_FITTED, _MOST_FITTED_CELLS // task.classes)]
+        targets = (numbers[rows, None] == np.arange(task.classes)).astype(float)
+        lesson, scores = Lesson(numbers, rows, targets, asked), []
+        with settings.stage("Weighing the evidence", len(evidence)) as progress:
+            for each in evidence.values():
+                check_interrupt()
+                scores.append(each(lesson))
+                progress.advance(1)
+        probabilities, weights = stacked(scores, targets)
+        table = pl.DataFrame({"evidence": list(evidence), "weight": weights / (weights.sum() or 1)})
+        task.tables.setdefault("evidence", table.sort("weight", descending=True, maintain_order=True))
+        return probabilities
+
+    return classify
+
+
+def linear(features: Array) -> Evidence:
+    return lambda lesson: ridge(features, lesson.rows, lesson.targets, lesson.asked)
+
+
+def nonlinear(features: Array, task: Task, settings: Settings) -> Evidence:
+    """A Gaussian kernel, through random landmarks (Nyström's method). Its width follows the features' spread."""
+    landmarks = features[settings.random(21).permutation(len(features))[: width(task)]]
+    sharpness = 0.25 * inverse(features.var(axis=0, dtype=float).sum(keepdims=True))
+
+    def kernel(rows: Array) -> Array:
+        squares = np.vecdot(rows, rows)[:, None] + np.vecdot(landmarks, landmarks) - 2 * rows @ landmarks.T
+        return np.exp(-sharpness * squares.clip(0))
+
+    values, vectors = linalg.eigh(kernel(landmarks.astype(float)))
+    kept = values > 1e-6 * values[-1]
+    whitening = (vectors[:, kept] / np.sqrt(values[kept])).astype(np.float32)
+    return linear(np.vstack([kernel(features[some]) @ whitening for some in slices(len(features), len(landmarks))]))
+
+
+def width(task: Task) -> int:
+    """The most columns for one kind of evidence. More labels can use more, and a large graph has room for fewer."""
+    return max(
+        64, min(128 if task.labelled < 500 else 256 if task.labelled < 5000 else 512, _CELLS // task.structure.nodes)
+    )
+
+
+def compact(task: Task, settings: Settings) -> Array:
+    """The features, dense and centred, or if they are many, their leading singular vectors."""
+    features, rank = task.features, width(task)
+    if features.shape[1] > rank:
+        left, values = randomised_svd(features, rank, 0, 3, settings.random(22))
+        features = left * values
+    features = features.toarray() if sparse.issparse(features) else features
+    return features - features.mean(axis=0, dtype=float).astype(np.float32)
