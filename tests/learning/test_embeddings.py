@@ -240,9 +240,8 @@ def test_an_embedding_stops_when_asked(model):
 
 def test_model_learns_from_the_motif_that_is_chosen():
     graph, options = nx.grid_2d_graph(5, 5), {"model": "model", "dimensions": 4, "epochs": 1, "quiet": True}
-    assert not mm.embed(graph, motif="4-cycle", **options).matrix()[0] == pytest.approx(
-        mm.embed(graph, motif="4-star", **options).matrix()[0]
-    )
+    cycles, stars = (mm.embed(graph, motif=motif, **options).matrix()[0] for motif in ("4-cycle", "4-star"))
+    assert cycles.shape == (25, 4) and not np.allclose(cycles, stars)
     with pytest.raises(InputError, match="no occurrence of --motif"):
         mm.embed(graph, motif="triangle", **options)
 

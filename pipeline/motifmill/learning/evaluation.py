@@ -15,7 +15,7 @@ from motifmill.learning.splits import folds
 # Learns from the labels that are not UNKNOWN, tuning among those alone, and gives [row asked, class] probabilities.
 Classifier = Callable[[Array, Array], Array]
 
-_RESAMPLES, _MOST_RESAMPLED = 200, 5000
+_RESAMPLES, _FEWEST_RESAMPLES, _MOST_RESAMPLED = 200, 40, 5000
 _FEW = 1500  # labels: up to here every one is held out in turn
 _SCHEMA = {"model": pl.String, "metric": pl.String, "value": pl.Float64, "sd": pl.Float64}
 
@@ -26,7 +26,9 @@ def evaluation(truth: Array, outputs: Mapping[str, Array], metrics: Sequence[str
     samples = settings.random(1).integers(len(truth), size=(_RESAMPLES, drawn))
     for model, output in outputs.items():
         for name in metrics:
-            spread = pl.Series([METRICS[name](truth[each], output[each]) for each in samples]).fill_nan(None).std()
+            # The AUC of many classes sorts the cases once for each.
+            some = samples[: max(_FEWEST_RESAMPLES, 2 * _RESAMPLES // output[0].size)] if name == "auc" else samples
+            spread = pl.Series([METRICS[name](truth[each], output[each]) for each in some]).fill_nan(None).std()
             sd = None if spread is None else spread * (drawn / len(truth)) ** 0.5
             rows.append((model, name, METRICS[name](truth, output), sd))
     return pl.DataFrame(rows, _SCHEMA, orient="row").fill_nan(None)

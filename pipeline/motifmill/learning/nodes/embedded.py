@@ -3,7 +3,7 @@
 from motifmill.learning.embeddings.choice import embed
 from motifmill.learning.evaluation import Classifier
 from motifmill.learning.models import Settings
-from motifmill.learning.nodes.evidence import compact, linear, nonlinear, weighing
+from motifmill.learning.nodes.evidence import linear, nonlinear, weighing
 from motifmill.learning.nodes.task import Task
 
 
@@ -12,5 +12,5 @@ def classifier(name: str, task: Task, settings: Settings) -> Classifier:
     vectors = embed(name, task.structure, settings, task.recipe)
     evidence = {"embedding": linear(vectors), "embedding, nonlinear": nonlinear(vectors, task, settings)}
     if task.features is not None:
-        evidence["own features"] = linear(compact(task, settings))
+        evidence["own features"] = linear(task.compact)
     return weighing(evidence, task, settings)

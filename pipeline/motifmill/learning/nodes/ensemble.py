@@ -8,7 +8,7 @@ from motifmill.learning.embeddings.products import diffused, normalised, product
 from motifmill.learning.embeddings.spectral import communities, positions, strengthened
 from motifmill.learning.evaluation import Classifier
 from motifmill.learning.models import Settings
-from motifmill.learning.nodes.evidence import Evidence, compact, linear, nonlinear, weighing, width
+from motifmill.learning.nodes.evidence import Evidence, linear, nonlinear, weighing
 from motifmill.learning.nodes.propagation import directions, neighbours_labels, propagated_labels, self_trained
 from motifmill.learning.nodes.task import Task
 from motifmill.memory import require_memory
@@ -18,12 +18,12 @@ _RESTART, _STEPS, _LOOPS = 0.05, 10, 2.0
 
 def classifier(task: Task, settings: Settings) -> Classifier:
     structure, threads = task.structure, settings.threads
-    columns = width(task) * (4 if task.features is None else 12) + 30 * task.classes
+    columns = task.width * (4 if task.features is None else 12) + 30 * task.classes
     require_memory(4 * structure.nodes * columns, "The evidence for the nodes' labels", "Use a larger machine.")
     weights = strengthened(structure)
     evidence = {
         "position": nonlinear(positions(structure, settings), task, settings),
-        "community": linear(communities(structure, width(task) // 2, settings)),
+        "community": linear(communities(structure, task.width // 2, settings)),
         "neighbours' labels": neighbours_labels(structure, threads),
         "propagated labels": propagated_labels(normalised(weights), threads),
     }
@@ -33,7 +33,7 @@ def classifier(task: Task, settings: Settings) -> Classifier:
 
 
 def _of_features(task: Task, smoothing: sparse.csr_array, settings: Settings) -> dict[str, Evidence]:
-    own = compact(task, settings)
+    own = task.compact
     around = [product(transition(each), own, settings.threads) for each in directions(task.structure)]
     smooth = diffused(smoothing, own, _RESTART, _STEPS, settings.threads)
     # The mean over many nodes is short, and would say less than it knows. Measurements' lengths mean something.

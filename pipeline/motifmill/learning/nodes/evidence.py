@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy import linalg, sparse
+from scipy import linalg
 
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array
-from motifmill.learning.embeddings.factors import randomised_svd, slices
+from motifmill.learning.embeddings.factors import slices
 from motifmill.learning.embeddings.products import inverse
 from motifmill.learning.evaluation import Classifier
 from motifmill.learning.labels import known
@@ -19,7 +19,6 @@ from motifmill.learning.nodes.stacking import stacked
 from motifmill.learning.nodes.task import Task
 
 _MOST_FITTED, _MOST_FITTED_CELLS = 50_000, 4_000_000  # labels, and labels times classes
-_CELLS = 1 << 26  # of one matrix of nodes by features
 
 
 class Lesson(NamedTuple):
@@ -56,7 +55,7 @@ def linear(features: Array) -> Evidence:
 
 def nonlinear(features: Array, task: Task, settings: Settings) -> Evidence:
     """A Gaussian kernel, through random landmarks (Nyström's method). Its width follows the features' spread."""
-    landmarks = features[settings.random(21).permutation(len(features))[: width(task)]]
+    landmarks = features[settings.random(21).permutation(len(features))[: task.width]]
     sharpness = 0.25 * inverse(features.var(axis=0, dtype=float).sum(keepdims=True))
 
     def kernel(rows: Array) -> Array:
@@ -67,20 +66,3 @@ def nonlinear(features: Array, task: Task, settings: Settings) -> Evidence:
     kept = values > 1e-6 * values[-1]
     whitening = (vectors[:, kept] / np.sqrt(values[kept])).astype(np.float32)
     return linear(np.vstack([kernel(features[some]) @ whitening for some in slices(len(features), len(landmarks))]))
-
-
-def width(task: Task) -> int:
-    """The most columns for one kind of evidence. More labels can use more, and a large graph has room for fewer."""
-    return max(
-        64, min(128 if task.labelled < 500 else 256 if task.labelled < 5000 else 512, _CELLS // task.structure.nodes)
-    )
-
-
-def compact(task: Task, settings: Settings) -> Array:
-    """The features, dense and centred, or if they are many, their leading singular vectors."""
-    features, rank = task.features, width(task)
-    if features.shape[1] > rank:
-        left, values = randomised_svd(features, rank, 0, 3, settings.random(22))
-        features = left * values
-    features = features.toarray() if sparse.issparse(features) else features
-    return features - features.mean(axis=0, dtype=float).astype(np.float32)

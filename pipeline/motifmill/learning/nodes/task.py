@@ -1,19 +1,22 @@
 """What a model of nodes' labels is given."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from motifmill.learning.embeddings.factors import standardised
+from motifmill.kernels.jit import Array
+from motifmill.learning.embeddings.factors import randomised_svd, standardised
 from motifmill.learning.embeddings.products import inverse, scaled
 from motifmill.learning.embeddings.recipe import Recipe
 from motifmill.learning.embeddings.structure import Structure
 from motifmill.patterns.pattern import Pattern
 
 _FEWEST_WORDS, _DENSEST_WORDS = 32, 0.25
+_CELLS = 1 << 26  # of one matrix of nodes by features
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,22 @@ class Task:
     order: int = 2  # of its polynomials
     motifs: tuple[Pattern, ...] = ()  # by default, all of three nodes
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)  # a model's first fit puts here what it learnt
+
+    @property
+    def width(self) -> int:
+        """The most columns for one kind of evidence. More labels can use more, and a large graph has room for fewer."""
+        wanted = 128 if self.labelled < 500 else 256 if self.labelled < 5000 else 512
+        return max(64, min(wanted, _CELLS // self.structure.nodes))
+
+    @cached_property
+    def compact(self) -> Array:
+        """The features, dense and centred, or if they are many, their leading singular vectors."""
+        features = self.features
+        if features.shape[1] > self.width:
+            left, values = randomised_svd(features, self.width, 0, 3, np.random.default_rng(0))
+            features = left * values
+        features = features.toarray() if sparse.issparse(features) else features
+        return features - features.mean(axis=0, dtype=float).astype(np.float32)
 
 
 def prepared(features: sparse.csr_array) -> Any:
