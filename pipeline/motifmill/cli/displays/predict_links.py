@@ -1,0 +1,22 @@
+from rich.console import Console
+
+from motifmill.api.result import Result
+from motifmill.cli.tables import print_first_rows, print_table
+from motifmill.notices import counted
+
+_FEATURES = 5
+
+
+def show(console: Console, result: Result) -> None:
+    show_prediction(console, result, "pair")
+
+
+def show_prediction(console: Console, result: Result, noun: str) -> None:
+    console.print(f"Judged on {result.info['protocol']}.", style="bold")
+    print_table(console, result.evaluation, {"value": "{:.3f}".format, "sd": "{:.3f}".format})
+    if "features" in result.tables:
+        console.print("The features that carried the model most.", style="bold")
+        print_table(console, result.features.head(_FEATURES), {"share": "{:.0%}".format})
+    rows = counted(result.table(result.tables[0]).height, noun)
+    console.print(f"The likeliest {rows}." if result.info["options"]["top"] else f"Scored {rows}.", style="bold")
+    print_first_rows(console, result)

@@ -1,0 +1,136 @@
+"""Reads the pairs or sets of nodes that a user asks about, row for row, and numbers any that the network lacks."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from motifmill.errors import InputError
+from motifmill.graph.graph import Graph
+from motifmill.kernels.jit import Array
+from motifmill.notices import counted
+from motifmill.readers.attributes import as_text_ids
+from motifmill.readers.columns import listed
+from motifmill.readers.names import are_made_up, endpoint_pairs, is_familiar, is_index, key
+from motifmill.readers.opening import plain_tables
+from motifmill.readers.table import Table
+from motifmill.storage.folder import checksum
+
+_MOST_TITLES = 10
+
+
+class NodeSets(NamedTuple):
+    numbers: Array  # int64 [row, column]
+    ids: pl.Series  # by number: the network's nodes, and then the strangers
+    strangers: int
+
+    @property
+    def digest(self) -> str:
+        """It stands in a job's identity for the option that gave them."""
+        strangers = self.ids.tail(self.strangers).cast(pl.String).str.join("\n").item()
+        return f"the rows with checksum {checksum(self.numbers.tobytes() + strangers.encode())[:16]}"
+
+    def named(self, numbers: Array, names: Sequence[str]) -> pl.DataFrame:
+        return pl.DataFrame({name: self.ids.gather(column) for name, column in zip(names, numbers.T)})
+
+    def remark(self, option: str) -> str | None:
+        if not self.strangers:
+            return None
+        lacking = f"{counted(self.strangers, 'node')} that the network lacks, such as {self.ids[-self.strangers]!r}"
+        return f"{option} names {lacking}. They are taken to have no edges."
+
+
+def read_sets(given: Any, option: str, names: Sequence[str], graph: Graph) -> NodeSets:
+    """The columns that have these `names`, or else the table's own in their order."""
+    if isinstance(given, list | tuple) and not given:
+        raise InputError(f"{option} has no rows.")
+    known = graph.nodes["node"].cast(pl.String)
+    own = [str(graph.info["read"].get("columns", {}).get(name, name)) for name in names]
+    tables = plain_tables(given, origin="the table")
+    rows = pl.concat(_rows(table, option, [list(names), own], known) for table in tables)
+    return numbered_sets(rows, graph)
+
+
+def numbered_sets(rows: pl.DataFrame, graph: Graph) -> NodeSets:
+    """From ids as text."""
+    nodes = graph.nodes["node"]
+    cells = as_text_ids(pl.concat(rows.get_columns()), nodes) if rows.width else pl.Series(dtype=pl.String)
+    known = nodes.cast(pl.String)
+    strangers = cells.filter(~cells.is_in(known.implode())).unique().sort()
+    text = pl.concat([known, strangers.alias(known.name)])
+    numbers = cells.replace_strict(text, pl.int_range(len(text), eager=True), return_dtype=pl.Int64).to_numpy()
+    typed = text.cast(nodes.dtype, strict=False)
+    ids = typed if typed.cast(pl.String).equals(text) else text
+    return NodeSets(np.array(numbers.reshape(rows.width, rows.height).T, order="C"), ids, len(strangers))
+
+
+def require_known(sets: NodeSets, option: str) -> None:
+    """Refuses ids that are all strangers, as they are when spelt otherwise than the network's."""
+    if 0 < (own := len(sets.ids) - sets.strangers) <= sets.numbers.min():
+        raise InputError(
+            f"None of the nodes in {option}, such as {sets.ids[own]!r}, is in the network, whose ids look like "
+            f"{sets.ids[0]!r}. Give the ids as the input spells them."
+        )
+
+
+def _rows(table: Table, option: str, namings: list[list[str]], known: pl.Series) -> pl.DataFrame:
+    if table.sample.is_empty():
+        raise InputError(f"{option}: {table.origin} has no rows.")
+    width, above, header = len(namings[0]), 0, table.names
+    if header is None:
+        above, header = _header(table, namings, known)
+    places = _places(table, header, namings)
+    if len(places) != width:
+        wanted = f"{width} columns, or a header that names them: {', '.join(namings[0])}"
+        raise InputError(f"{option}: {table.origin} needs {wanted}. {listed(table)}")
+    cells = pl.concat((part() for part in table.parts(sorted(places))), how="vertical_relaxed").slice(above)
+    ids = [as_text_ids(cells[str(place)], known).replace("", None).alias(str(i)) for i, place in enumerate(places)]
+    rows = pl.DataFrame([*ids, cells["line"]]).filter(~pl.all_horizontal(pl.exclude("line").is_null()))
+    if rows.is_empty():
+        raise InputError(f"{option}: {table.origin} has no rows.")
+    for line in rows.filter(pl.any_horizontal(pl.all().is_null()))["line"][:1]:
+        raise InputError(f"{option}: {table.origin}, {table.unit} {line}, lacks a node. Each row needs {width}.")
+    return rows.drop("line")
+
+
+def _header(table: Table, namings: list[list[str]], known: pl.Series) -> tuple[int, list[str] | None]:
+    """The rows above the data, and the last of them if it names the columns."""
+    sample = table.sample.select(pl.all().cast(pl.String, strict=False).str.strip_chars().fill_null(""))
+    rows, forms = [list(row) for row in sample.head(_MOST_TITLES).rows()], set(_forms(known.head(10_000)))
+    for at, row in enumerate(rows):
+        filled = pl.Series([cell for cell in row if cell], dtype=pl.String)
+        if len(filled) < len(namings[0]) and at + 1 < len(rows) and not filled.is_in(known.implode()).any():
+            continue  # a title
+        if any(_named(row, names) for names in namings) and not filled.is_in(known.implode()).all():
+            return at + 1, row
+        below = pl.concat(sample.slice(at + 1).get_columns())
+        if filled.is_in(pl.concat([known, below]).implode()).any() or filled.cast(float, strict=False).count():
+            return at, None
+        usual = all(map(is_familiar, filled)) or endpoint_pairs(row) or forms.isdisjoint(_forms(filled))
+        return (at + 1, row) if usual and len(below) else (at, None)
+    return 0, None
+
+
+def _forms(ids: pl.Series) -> pl.Series:
+    """CDK1 and TP53 are both A9."""
+    return ids.str.replace_all(r"\p{Ll}+", "a").str.replace_all(r"\p{Lu}+", "A").str.replace_all(r"\d+", "9")
+
+
+def _named(header: list[str], names: list[str]) -> list[int]:
+    """The names' places, if all are there. A query may tell `a` from `A`."""
+    for form in (str, key):
+        cells = list(map(form, header))
+        if all(cells.count(form(name)) == 1 for name in names) and len(set(map(form, names))) == len(names):
+            return [cells.index(form(name)) for name in names]
+    return []
+
+
+def _places(table: Table, header: list[str] | None, namings: list[list[str]]) -> list[int]:
+    width = len(namings[0])
+    filled = [place for place in range(table.sample.width) if table.sample[:, place].count()]
+    if header is None or are_made_up(header):
+        return filled[:width]
+    found = [_named(header, names) for names in namings if not are_made_up(names)]
+    found += [list(pair) for pair in endpoint_pairs(header) if namings[0] == ["source", "target"]]
+    return next(filter(None, found), filled[1:] if len(filled) > width and is_index(header[filled[0]]) else filled)

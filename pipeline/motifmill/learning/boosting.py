@@ -1,0 +1,56 @@
+"""Gradient-boosted trees on named columns, which tell true cases from false."""
+
+import numpy as np
+import polars as pl
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+
+from motifmill.kernels.jit import Array
+from motifmill.learning.linear import fitted
+from motifmill.learning.models import Settings
+
+_SAMPLE, _SHUFFLED = 5000, 300  # rows
+
+
+class Boosting:
+    """Its log odds are the mean of the trees' and a logistic regression's. Trees are level between their cuts and
+    beyond them, where the smooth model still ranks."""
+
+    def __init__(self, features: pl.DataFrame, truth: Array, settings: Settings, rounds: int | None = None) -> None:
+        self.names, rows, many = features.columns, features.to_numpy(), features.height > 50_000
+        self._trees = HistGradientBoostingClassifier(
+            learning_rate=0.12,
+            max_iter=rounds or (150 if many else 60),
+            max_leaf_nodes=32 if features.height > 25_000 else 16,
+            min_samples_leaf=min(30, 1 + features.height // 20),
+            l2_regularization=5,
+            max_features=0.2,
+            max_bins=63,
+            early_stopping=False,
+            random_state=settings.random(6).integers(2**31),
+        ).fit(rows, truth)
+        sample = np.abs(np.nan_to_num(rows[:: -(-len(rows) // _SAMPLE)].T))
+        self._units = np.array([np.quantile(each[each > 0], 0.1) if each.any() else 1 for each in sample], np.float32)
+        logs = self._logs(rows)
+        self._mean, self._sd = logs.mean(0), logs.std(0) + 1e-3
+        self._linear = fitted(
+            LogisticRegression(C=0.3, solver="newton-cholesky", tol=1e-3).fit, (logs - self._mean) / self._sd, truth
+        )
+
+    def _logs(self, rows: Array) -> Array:
+        """Counts are heavy-tailed. This is linear up to a column's small values, and logarithmic beyond."""
+        return np.arcsinh(np.nan_to_num(rows) / self._units.astype(float))
+
+    def log_odds(self, rows: Array) -> Array:
+        smooth = self._linear.decision_function(((self._logs(rows) - self._mean) / self._sd).clip(-8, 8))
+        return (self._trees.decision_function(rows) + smooth) / 2
+
+    def importance(self, features: pl.DataFrame, random: np.random.Generator) -> pl.DataFrame:
+        """The table `features`: how far the log odds move when a column is shuffled, as a `share` of all columns'."""
+        rows = random.permutation(features.to_numpy())[:_SHUFFLED]
+        shuffled, columns = np.tile(rows, (len(self.names), 1, 1)), np.arange(len(self.names))
+        shuffled[columns, :, columns] = np.roll(rows, 1, axis=0).T
+        moved = self.log_odds(shuffled.reshape(-1, len(columns))).reshape(len(columns), -1) - self.log_odds(rows)
+        moved = np.abs(moved).mean(1)
+        found = pl.DataFrame({"feature": self.names, "share": moved / (moved.sum() or 1)})
+        return found.sort("share", descending=True, maintain_order=True)

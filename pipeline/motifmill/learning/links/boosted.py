@@ -1,0 +1,40 @@
+"""The default: gradient boosting on the features of pairs, taught with edges that it hides from itself."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+from motifmill.kernels.jit import Array
+from motifmill.learning.boosting import Boosting
+from motifmill.learning.links.examples import Examples, lessons
+from motifmill.learning.links.features import Describe, describer
+from motifmill.learning.links.view import View
+from motifmill.learning.models import Settings
+
+_SHOWN = 300  # pairs that tell the features' importance
+
+
+class Boosted(NamedTuple):
+    """A score is the chance of a link, were half of the pairs missing links and the others uniform non-edges."""
+
+    describe: Describe
+    boosting: Boosting
+
+    def __call__(self, view: View, pairs: Array) -> Array:
+        return expit(self.boosting.log_odds(self.describe(view, pairs).to_numpy()))
+
+    def importance(self, examples: Examples, random: np.random.Generator) -> pl.DataFrame:
+        pairs = random.permutation(examples.pairs)[:_SHOWN]
+        return self.boosting.importance(self.describe(examples.view, pairs), random)
+
+
+def boost(examples: Iterable[Examples], describe: Describe, settings: Settings) -> Boosted:
+    features, truth = zip(*((describe(each.view, each.pairs), each.truth) for each in examples))
+    return Boosted(describe, Boosting(pl.concat(features), np.concatenate(truth), settings))
+
+
+def fit(view: View, settings: Settings) -> Boosted:
+    return boost(lessons(view, settings.random(7)), describer(view), settings)

@@ -1,0 +1,129 @@
+"""Describes pairs by their graphlet positions, their walks and their ends, as a reduction."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from motifmill.graph.csr import Part
+from motifmill.graph.network import Network
+from motifmill.graph.plan import Pace, Plan
+from motifmill.graph.reduction import Prepared, Reduction
+from motifmill.graphlets import Orbits
+from motifmill.kernels.jit import Array
+from motifmill.learning.links import positions, walks
+from motifmill.learning.links.ends import Ends, ends_of, likeness, share
+from motifmill.learning.links.view import Carried, Hiding, View
+
+Describe = Callable[[View, Array], pl.DataFrame]  # from a view and pairs to named Float32 columns
+
+_QUICK_ORBITS = 2e-6  # seconds an edge: a denser network's ends get the orbits of 3 nodes
+_MOST_IN_A_PART = 50_000
+# Each is the share of some graphlets that one more edge would close.
+_CLOSURES = {
+    "common_of_greater": ("triangle", "wedge_greater"),
+    "common_of_lesser": ("triangle", "wedge_lesser"),
+    "cycle_share": ("cycle", "path_middle"),
+    "clique_share": ("clique", "diamond_chord"),
+    "diamond_share_greater": ("diamond_rim_greater", "paw_side_greater"),
+    "diamond_share_lesser": ("diamond_rim_lesser", "paw_side_lesser"),
+    "paw_share_greater": ("paw_tail_greater", "star_greater"),
+    "paw_share_lesser": ("paw_tail_lesser", "star_lesser"),
+}
+
+
+def describer(view: View) -> Describe:
+    """Chooses the features once, so that all views of the network get the same."""
+    graph = view.network.csr
+    lower, entries = (graph.split - graph.start[:-1]).astype(float), len(graph.link)
+    orbit_size = 4 if 4e-9 * (lower**2).sum() <= _QUICK_ORBITS * entries else 3
+    steps = 6 if view.sparse else 3
+
+    def describe(view: View, pairs: Array) -> pl.DataFrame:
+        order = np.argsort(pairs.min(1), kind="stable")  # mostly by the greater end, whose work its pairs share
+        return view.run(PairFeatures(view.hiding, Carried(pairs[order]), steps, orbit_size))[np.argsort(order)]
+
+    return describe
+
+
+@dataclass(frozen=True)
+class PairFeatures(Reduction):
+    """Its roots are the pairs."""
+
+    hiding: Hiding
+    pairs: Carried
+    steps: int  # of the walk from each end
+    orbit_size: int
+
+    title, mend, streamed = "Describing pairs", "Ask about fewer pairs.", True
+
+    @property
+    def preparation(self) -> Hashable:
+        return "ends", self.hiding, self.orbit_size
+
+    def memory(self, nodes: int, pairs: int, threads: int) -> int:
+        return Orbits(self.orbit_size, False).memory(nodes, pairs, 1) + 1500 * nodes + threads * (50 * nodes + 2**27)
+
+    def prepare(self, network: Network, number: int) -> Ends:
+        return ends_of(self.hiding(network), network.nodes, self.orbit_size)
+
+    def plan(self, network: Network, prepared: Prepared, pace: Pace) -> Plan:
+        uncached = 1 + min(3.0, len(network.csr.link) / 2e6)
+        costs = np.full(len(self.pairs.array), 2e-8 * walks.BUDGET * uncached)
+        return pace.plan(np.maximum(costs, 2 / _MOST_IN_A_PART * (len(costs) > _MOST_IN_A_PART)), network.nodes)
+
+    def run(self, prepared: Ends, part: Part) -> pl.DataFrame:
+        asked = self.pairs.array[part.first : part.stop]
+        turned = prepared.rank[asked[:, 0]] > prepared.rank[asked[:, 1]]
+        pairs = np.where(turned[:, None], asked[:, ::-1], asked)
+        order = np.argsort(pairs[:, 0], kind="stable")
+        columns = _columns(prepared, np.ascontiguousarray(pairs[order]), turned[order], self.steps)
+        back = np.argsort(order)
+        return pl.DataFrame({name: column.astype(np.float32)[back] for name, column in columns.items()})
+
+
+def _columns(ends: Ends, pairs: Array, turned: Array, steps: int) -> dict[str, Array]:
+    (u, v), tally = pairs.T, positions.tally(ends.graph, bool(ends.ways), pairs)
+    taken, attachment = (
+        positions.positions(tally, pairs, ends.degrees, ends.around, ends.triangles),
+        ends.degrees[u] * ends.degrees[v],
+    )
+    paths = taken["cycle"] + taken["diamond_rim_greater"] + taken["diamond_rim_lesser"] + 2 * taken["clique"]
+    columns = taken | positions.indices(tally) | _walks(ends, pairs, steps)
+    columns |= {name: share(taken[part], taken[rest]) for name, (part, rest) in _CLOSURES.items()}
+    columns |= {
+        "jaccard": share(taken["triangle"], taken["wedge_greater"] + taken["wedge_lesser"]),
+        "attachment": attachment,
+        "path_share": paths / np.maximum(attachment, 1),
+        "same_component": ends.component[u] == ends.component[v],
+    }
+    for time, vectors in ends.diffused.items():
+        columns |= {f"diffusion_{2 * time}_{name}": each for name, each in likeness(vectors[u], vectors[v]).items()}
+    for end, nodes in {"greater": u, "lesser": v}.items():
+        columns |= {f"{name}_{end}": column[nodes] for name, column in ends.columns.items()}
+    if ends.ways:
+        columns |= positions.directions(tally, turned)
+        for end, nodes in {"source": np.where(turned, v, u), "target": np.where(turned, u, v)}.items():
+            columns |= {f"{name}_{end}": column[nodes] for name, column in ends.ways.items()}
+    return columns
+
+
+def _walks(ends: Ends, pairs: Array, steps: int) -> dict[str, Array]:
+    """A `flow` is the number of walks that get from one end to the other, if one sets out along each edge."""
+    between, home = walks.walks(ends.graph, pairs, steps)
+    (greater, lesser), total = ends.degrees[pairs.T], between[:, 2:].sum(1)
+    columns = {
+        "distance": np.where(total > 0, (between[:, 2:] > 0).argmax(1) + 2, 2 * steps + 1),
+        "walks": total,
+        "walks_to_greater": total * greater,
+        "walks_to_lesser": total * lesser,
+        "flow": total * greater * lesser,
+    }
+    for length in range(3, 2 * steps + 1):
+        columns |= {f"walk_{length}": between[:, length], f"flow_{length}": between[:, length] * greater * lesser}
+    for step in (1, 2, steps):
+        back = home[:, :, step].T
+        columns[f"walk_{2 * step}_cosine"] = between[:, 2 * step] / (np.sqrt(back[0] * back[1]) + 1e-30)
+        columns |= {f"return_{2 * step}_greater": back[0] * greater, f"return_{2 * step}_lesser": back[1] * lesser}
+    return columns

@@ -1,0 +1,75 @@
+"""Judges a model on edges that it never saw, and has it score pairs or find the likeliest."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from motifmill.errors import InputError
+from motifmill.kernels.jit import Array
+from motifmill.learning.evaluation import evaluation
+from motifmill.learning.links import shortlist
+from motifmill.learning.links.examples import held_out
+from motifmill.learning.links.heuristics import Heuristic
+from motifmill.learning.links.ranking import leading
+from motifmill.learning.links.view import NO_PAIRS, Scorer, View
+from motifmill.learning.models import Settings
+from motifmill.notices import counted
+
+Learner = Callable[[View], Scorer]
+
+METRICS = ["auc", "average_precision"]
+FEWEST_EDGES = 20
+_NEGLIGIBLE = 0.02  # a share of the edges that is not worth training again for
+_AT_ONCE = 250_000  # pairs
+
+
+class Judged(NamedTuple):
+    scorer: Scorer
+    tables: dict[str, pl.DataFrame]  # `evaluation`, and `features` if the model can tell
+    protocol: str  # completes "Judged on ..."
+
+
+def require_examples(view: View, settings: Settings, mend: str) -> None:
+    """Refuses a network that a model could learn nothing from."""
+    if (edges := len(view.edges)) < FEWEST_EDGES:
+        raise InputError(f"Learning takes {FEWEST_EDGES} edges at least, and the network has {edges}. {mend}")
+    if len(view.non_edges(2, settings.random(8))) < 2:
+        raise InputError(f"Hardly a pair of the network's nodes is unlinked, so there is nothing to learn from. {mend}")
+
+
+def judged(view: View, learners: Mapping[str, Learner], costly: bool, settings: Settings) -> Judged:
+    """The first learner is the model. Unless it is `costly`, it then learns again with the edges that judged it."""
+    test, (name, model) = held_out(view, settings.random(0)), next(iter(learners.items()))
+    scorers = {each: learn(test.view) for each, learn in learners.items()}
+    outputs = {each: scorer(test.view, test.pairs) for each, scorer in scorers.items()}
+    tables, held = {"evaluation": evaluation(test.truth, outputs, METRICS, settings)}, int(test.truth.sum())
+    if importance := getattr(scorers[name], "importance", None):
+        tables["features"] = importance(test, settings.random(9))
+    again = not costly and held > _NEGLIGIBLE * view.degrees.sum() / 2
+    protocol = f"{counted(held, 'hidden edge')} and {counted(len(test.truth) - held, 'random non-edge')}"
+    return Judged(model(view) if again else scorers[name], tables, protocol)
+
+
+def scored(scorer: Scorer, view: View, pairs: Array) -> Array:
+    """A pair that cannot be linked scores 0. One that is linked scores 1, unless the score is a heuristic's."""
+    linked = view.linked(pairs) & (not isinstance(scorer, Heuristic))
+    scores, rows = linked.astype(float), np.flatnonzero(view.possible(pairs) & ~linked)
+    rows = rows[np.argsort(pairs[rows].min(1), kind="stable")]  # a hub's pairs share its work
+    for first in range(0, len(rows), _AT_ONCE):
+        part = rows[first : first + _AT_ONCE]
+        scores[part] = scorer(view, pairs[part])
+    return scores
+
+
+def likeliest(scorer: Scorer, view: View, top: int, roots: Array | None) -> pl.DataFrame:
+    """`source`, `target` and `score` of the best open pairs: overall, or for each of some roots."""
+    pairs = scorer.best(view, top, roots) if isinstance(scorer, Heuristic) else NO_PAIRS
+    if roots is None and len(pairs) < top:
+        pairs = view.open(np.vstack([pairs, shortlist.overall(view, top)]))
+    elif roots is not None and len(pairs) < top * len(roots):
+        pairs = np.unique(np.vstack([pairs, shortlist.from_nodes(view, top, roots)]), axis=0)
+    if roots is None and view.sides is not None and not view.directed:
+        pairs = np.where(view.sides[pairs[:, :1]], pairs[:, ::-1], pairs)
+    return leading(pairs, scored(scorer, view, pairs), top, each=roots is not None)

@@ -1,0 +1,32 @@
+"""SEAL (Zhang and Chen, 2018): it classifies the subgraph around a pair, whose own link is deleted."""
+
+import numpy as np
+
+from motifmill.kernels.jit import Array
+from motifmill.learning.links.enclosing import UNREACHED, Enclosing
+from motifmill.learning.links.examples import Examples
+from motifmill.learning.links.subgraph_classifier import Labelling, fit_subgraphs
+from motifmill.learning.links.view import Scorer, View
+from motifmill.learning.models import Settings
+from motifmill.learning.neural.training import Schedule
+from motifmill.learning.splits import holdout
+
+_SCHEDULE = Schedule(epochs=50, patience=10, rate=1e-4)
+_MOST_LINKS, _LABELS = 5000, 48  # nodes that are further share the last label
+
+
+def double_radius(found: Enclosing) -> Array:
+    """1 for the ends, 0 if either is out of reach, and else the place of the two distances by sum and then least."""
+    half, odd = np.divmod(found.distances.sum(1), 2)
+    labels = np.minimum(1 + found.distances.min(1) + half * (half + odd - 1), _LABELS - 1)
+    return np.select([(found.distances == 0).any(1), (found.distances == UNREACHED).any(1)], [1, 0], labels)[:, None]
+
+
+def fit(view: View, settings: Settings, hops: int | None = None) -> Scorer:
+    random, edges = settings.random(7), view.edges
+    edges = random.choice(edges, min(len(edges), _MOST_LINKS), replace=False)
+    pairs = np.vstack([edges, view.non_edges(len(edges), random)])
+    truth = np.arange(len(pairs)) < len(edges)
+    training, validation = ([Examples(view, pairs[rows], truth[rows])] for rows in holdout(truth, 0.1, random))
+    labelling = Labelling(hops or (2 if view.sparse or view.sides is not None else 1), False, double_radius, _LABELS)
+    return fit_subgraphs(training, validation, labelling, _SCHEDULE, settings)

@@ -1,0 +1,95 @@
+"""What SEAL and SEAM share: DGCNN on the labelled subgraphs that enclose sets of nodes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
+
+from motifmill.kernels.jit import Array
+from motifmill.learning.links.enclosing import Enclosing, enclose
+from motifmill.learning.links.examples import Examples
+from motifmill.learning.links.view import Scorer, View
+from motifmill.learning.models import Settings
+from motifmill.learning.neural.dgcnn import Dgcnn, Graphs, nodes_kept
+from motifmill.learning.neural.training import Schedule, batches, seeded, train
+
+_BATCH, _SCORED_AT_ONCE = 50, 200
+
+
+class Labelling(NamedTuple):
+    """How a set becomes a graph with features."""
+
+    hops: int
+    inner_edges: bool
+    labels: Callable[[Enclosing], Array]  # [row, label]: the features that are 1
+    width: int  # of those
+    vectors: Array | None = None  # [node, feature]: more
+
+
+class _Batch:
+    """Made once, for all epochs."""
+
+    def __init__(self, view: View, sets: Array, labelling: Labelling, device: str) -> None:
+        found = enclose(view.network.csr, sets, labelling.hops, labelling.inner_edges)
+        self.sizes, self.graphs = found.sizes, Graphs.of(found.sizes, found.edges, device)
+        self._labels = torch.from_numpy(labelling.labels(found).astype(np.int16)).to(device)
+        self._nodes, self._labelling = found.nodes.astype(np.uint32), labelling
+
+    def log_odds(self, model: Dgcnn) -> torch.Tensor:
+        features = torch.zeros(len(self._labels), self._labelling.width, device=self._labels.device)
+        features.scatter_(1, self._labels.long(), 1)
+        if (vectors := self._labelling.vectors) is not None:
+            features = torch.cat([features, torch.from_numpy(vectors[self._nodes]).to(features.device)], 1)
+        return model(self.graphs, features)
+
+
+def fit_subgraphs(
+    training: Sequence[Examples],
+    validation: Sequence[Examples],
+    labelling: Labelling,
+    schedule: Schedule,
+    settings: Settings,
+) -> Scorer:
+    """The examples' `pairs` are sets of any one size. The epoch with the least loss on `validation` is kept."""
+    random, device = settings.random(10), settings.device
+
+    def batched(examples: Sequence[Examples]) -> list[tuple[_Batch, torch.Tensor]]:
+        return [
+            (_Batch(view, sets[rows], labelling, device), torch.from_numpy(truth[rows]).float().to(device))
+            for view, sets, truth in examples
+            for rows in batches(np.arange(len(sets)), _BATCH, random)
+        ]
+
+    taught, checked = batched(training), batched(validation)
+
+    def losses(model: Dgcnn) -> Iterator[torch.Tensor]:
+        for number in random.permutation(len(taught)):
+            batch, truth = taught[number]
+            yield log_loss(batch.log_odds(model), truth)
+
+    def validate(model: Dgcnn) -> float:
+        return -sum(float(log_loss(batch.log_odds(model), truth, reduction="sum")) for batch, truth in checked)
+
+    width = labelling.width + (0 if labelling.vectors is None else labelling.vectors.shape[1])
+    kept = nodes_kept(np.concatenate([batch.sizes for batch, _ in taught]))
+    model = train(lambda: Dgcnn(width, kept), losses, validate, schedule, settings)
+
+    def scorer(view: View, sets: Array) -> Array:
+        scores = np.empty(len(sets))
+        with (
+            seeded(settings),
+            settings.progress("Scoring", len(sets)) if settings.progress else nullcontext() as progress,
+        ):
+            for first in range(0, len(sets), _SCORED_AT_ONCE):
+                rows = slice(first, first + _SCORED_AT_ONCE)
+                scores[rows] = (
+                    _Batch(view, sets[rows], labelling, device).log_odds(model).double().sigmoid().cpu().numpy()
+                )
+                if progress:
+                    progress.advance(len(scores[rows]))
+        return scores
+
+    return scorer
