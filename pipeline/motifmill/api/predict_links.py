@@ -52,13 +52,14 @@ def predict_links(network: Any, spec: PredictLinks) -> Tables:
                     f"--model {spec.model} gives 0 to every link of a two-mode network, as its ends have no common "
                     "neighbour. Use the default model, or --no-bipartite to score pairs within a side."
                 )
-            learners = {spec.model: learner(spec.model, settings, hops=spec.hops, dimensions=spec.dimensions)}
-            done = judged(view, learners | baseline(view, spec.model), model.costly, settings)
+            top = None if spec.node else spec.top
+            own = {"top": top} if spec.model == "auto" else {"hops": spec.hops, "dimensions": spec.dimensions}
+            learners = {spec.model: learner(spec.model, settings, **own)} | baseline(view, spec.model)
+            done = judged(view, learners, model.costly, settings, top)
             if spec.top is None:
                 pairs, scores = asked.numbers, scored(done.scorer, view, asked.numbers)
             else:
-                found = likeliest(done.scorer, view, spec.top, asked.numbers[:, 0] if spec.node else None)
-                pairs, scores = found.select(_ENDS).to_numpy(), found["score"].to_numpy()
+                pairs, scores = likeliest(done.scorer, view, spec.top, asked.numbers[:, 0] if spec.node else None)
         links = asked.named(pairs, _ENDS).with_columns(score=scores)
         return job.publish({"links": links} | done.tables, protocol=done.protocol, two_mode=view.sides is not None)
 

@@ -1,4 +1,4 @@
-"""The default: gradient boosting on the features of pairs, taught with edges that it hides from itself."""
+"""Gradient boosting on any features of pairs."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from scipy.special import expit
 
 from motifmill.kernels.jit import Array
 from motifmill.learning.boosting import Boosting
-from motifmill.learning.links.examples import Examples, lessons
-from motifmill.learning.links.features import Describe, describer
+from motifmill.learning.links.examples import Examples
+from motifmill.learning.links.features import Describe
 from motifmill.learning.links.view import View
 from motifmill.learning.models import Settings
 
@@ -34,7 +34,3 @@ class Boosted(NamedTuple):
 def boost(examples: Iterable[Examples], describe: Describe, settings: Settings) -> Boosted:
     features, truth = zip(*((describe(each.view, each.pairs), each.truth) for each in examples))
     return Boosted(describe, Boosting(pl.concat(features), np.concatenate(truth), settings))
-
-
-def fit(view: View, settings: Settings) -> Boosted:
-    return boost(lessons(view, settings.random(7)), describer(view), settings)

@@ -12,7 +12,7 @@ from motifmill.learning.models import Model, Settings
 HEURISTICS = ("common-neighbours", "jaccard", "adamic-adar")
 EMBEDDED = ("hone", "rum", "model", "deepwalk")
 MODELS = {
-    "auto": Model("links.boosted"),
+    "auto": Model("links.default"),
     "seal": Model("links.seal", ("torch",), costly=True),
     **dict.fromkeys(HEURISTICS, Model("links.heuristics")),
     **{name: Model("links.embedded", EMBEDDINGS[name].needs) for name in EMBEDDED},

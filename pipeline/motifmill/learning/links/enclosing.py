@@ -67,7 +67,7 @@ def _hop(graph: Csr, nodes: Array, frontier: int, rows: int, most: int, marks: A
     for row in range(frontier, rows):
         u = nodes[row]
         for e in range(i64(graph.start[u]), i64(graph.start[u + 1]), 1 + degree(graph, u) // _LONGEST_READ):
-            w = graph.neighbour[u64(e)]
+            w = i64(graph.neighbour[u64(e)])
             if marks[w] == 0:
                 reached[count], count = w, count + 1
             if marks[w] <= 0:
@@ -78,7 +78,8 @@ def _hop(graph: Csr, nodes: Array, frontier: int, rows: int, most: int, marks: A
         for place in range(count):
             left += marks[reached[place]] == -times
         for place in range(count if left else 0):  # Knuth's selection sampling
-            if marks[w := reached[place]] == -times:
+            w = reached[place]
+            if marks[w] == -times:
                 state, bits = draw(state)
                 marks[w] = 0
                 if below(bits, left) < most:

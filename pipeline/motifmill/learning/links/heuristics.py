@@ -3,14 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from motifmill.graph.csr import Csr, degree, entries, entry_of
 from motifmill.graph.plan import cut
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array, i64, kernel, u64
-from motifmill.learning.links.ranking import highest, leading
-from motifmill.learning.links.view import View
+from motifmill.learning.links.ranking import falling, highest, highest_of
+from motifmill.learning.links.view import NO_PAIRS, View
 from motifmill.learning.models import Settings
 
 _WEDGES_AT_ONCE = 2e6
@@ -31,27 +30,27 @@ class Heuristic(NamedTuple):
     def _scores(self, view: View, pairs: Array, sums: Array) -> Array:
         return sums / np.maximum(view.degrees[pairs].sum(1) - sums, 1) if self.name == "jaccard" else sums
 
-    def best(self, view: View, top: int, roots: Array | None = None) -> Array:
+    def candidates(self, view: View, top: int, roots: Array | None) -> Array:
         """The open pairs that score highest, of those with a common neighbour: overall, or for each of some roots."""
         matrix, weights, overall = view.matrix, self._weights(view), roots is None
         ceilings = np.ones(view.nodes) if self.name == "jaccard" else matrix @ weights
-        roots = np.argsort(-ceilings, kind="stable") if roots is None else roots
-        found, floor = list[pl.DataFrame](), 0.0
+        roots = falling(ceilings) if roots is None else roots
+        found, floor = [(NO_PAIRS, np.empty(0))], 0.0
         for part, _ in cut((matrix @ view.degrees)[roots], _WEDGES_AT_ONCE, shares=False):
             check_interrupt()
             block = roots[part.first : part.stop]
-            if overall and found and ceilings[block[0]] <= floor:
+            if overall and ceilings[block[0]] <= floor:
                 break
             sums = ((matrix[block] * weights).tocsr() @ matrix).tocoo()
             pairs = np.column_stack([block[sums.row], sums.col]).astype(np.int64)
             scores = self._scores(view, pairs, sums.data)
             rows = np.flatnonzero((scores > floor) & (view.directed | (not overall) | (pairs[:, 0] < pairs[:, 1])))
             rows = rows[view.possible(pairs[rows]) & ~view.linked(pairs[rows])]
-            found.append(leading(pairs[rows], scores[rows], top, each=not overall))
+            found.append(highest(pairs[rows], scores[rows], top, each=not overall))
             if overall:
-                found = [highest(pl.concat(found), top, each=False)]
-                floor = found[0]["score"][-1] if found[0].height == top else 0.0
-        return pl.concat(found).drop("score").to_numpy()
+                found = [highest_of(found, top)]
+                floor = found[0][1][-1] if len(found[0][1]) == top else 0.0
+        return np.vstack([pairs for pairs, _ in found])
 
 
 def attachment(view: View, pairs: Array) -> Array:

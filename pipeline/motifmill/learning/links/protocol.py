@@ -12,7 +12,7 @@ from motifmill.learning.evaluation import evaluation
 from motifmill.learning.links import shortlist
 from motifmill.learning.links.examples import held_out
 from motifmill.learning.links.heuristics import Heuristic
-from motifmill.learning.links.ranking import leading
+from motifmill.learning.links.ranking import highest
 from motifmill.learning.links.view import NO_PAIRS, Scorer, View
 from motifmill.learning.models import Settings
 from motifmill.notices import counted
@@ -39,17 +39,33 @@ def require_examples(view: View, settings: Settings, mend: str) -> None:
         raise InputError(f"Hardly a pair of the network's nodes is unlinked, so there is nothing to learn from. {mend}")
 
 
-def judged(view: View, learners: Mapping[str, Learner], costly: bool, settings: Settings) -> Judged:
-    """The first learner is the model. Unless it is `costly`, it then learns again with the edges that judged it."""
+def judged(
+    view: View, learners: Mapping[str, Learner], costly: bool, settings: Settings, top: int | None = None
+) -> Judged:
+    """The first learner is the model. Unless it is `costly`, it then learns again with the edges that judged it.
+
+    With `top`, each is also judged by the `precision` of its likeliest links.
+    """
     test, (name, model) = held_out(view, settings.random(0)), next(iter(learners.items()))
     scorers = {each: learn(test.view) for each, learn in learners.items()}
     outputs = {each: scorer(test.view, test.pairs) for each, scorer in scorers.items()}
     tables, held = {"evaluation": evaluation(test.truth, outputs, METRICS, settings)}, int(test.truth.sum())
+    protocol = f"{counted(held, 'hidden edge')} and {counted(len(test.truth) - held, 'random non-edge')}"
+    if top := min(top or 0, held):
+        hits = {each: view.linked(likeliest(scorer, test.view, top, None)[0]) for each, scorer in scorers.items()}
+        tables["evaluation"] = with_precision(tables["evaluation"], hits)
+        protocol += f", and by the hidden edges among the likeliest {counted(top, 'link')}"
     if importance := getattr(scorers[name], "importance", None):
         tables["features"] = importance(test, settings.random(9))
     again = not costly and held > _NEGLIGIBLE * view.degrees.sum() / 2
-    protocol = f"{counted(held, 'hidden edge')} and {counted(len(test.truth) - held, 'random non-edge')}"
     return Judged(model(view) if again else scorers[name], tables, protocol)
+
+
+def with_precision(table: pl.DataFrame, hits: Mapping[str, Array]) -> pl.DataFrame:
+    """Adds to `evaluation` the share of each model's list that was right."""
+    rows = [(name, "precision", each.mean(), each.std() / len(each) ** 0.5) for name, each in hits.items() if len(each)]
+    table = table.vstack(pl.DataFrame(rows, table.schema, orient="row"))
+    return pl.concat(table.partition_by("model", maintain_order=True))
 
 
 def scored(scorer: Scorer, view: View, pairs: Array) -> Array:
@@ -63,13 +79,13 @@ def scored(scorer: Scorer, view: View, pairs: Array) -> Array:
     return scores
 
 
-def likeliest(scorer: Scorer, view: View, top: int, roots: Array | None) -> pl.DataFrame:
-    """`source`, `target` and `score` of the best open pairs: overall, or for each of some roots."""
-    pairs = scorer.best(view, top, roots) if isinstance(scorer, Heuristic) else NO_PAIRS
+def likeliest(scorer: Scorer, view: View, top: int, roots: Array | None) -> tuple[Array, Array]:
+    """The best open pairs and their scores: overall, or for each of some roots."""
+    pairs = scorer.candidates(view, top, roots) if hasattr(scorer, "candidates") else NO_PAIRS
     if roots is None and len(pairs) < top:
         pairs = view.open(np.vstack([pairs, shortlist.overall(view, top)]))
     elif roots is not None and len(pairs) < top * len(roots):
         pairs = np.unique(np.vstack([pairs, shortlist.from_nodes(view, top, roots)]), axis=0)
     if roots is None and view.sides is not None and not view.directed:
         pairs = np.where(view.sides[pairs[:, :1]], pairs[:, ::-1], pairs)
-    return leading(pairs, scored(scorer, view, pairs), top, each=roots is not None)
+    return highest(pairs, scored(scorer, view, pairs), top, each=roots is not None)

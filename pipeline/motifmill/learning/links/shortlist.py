@@ -16,17 +16,17 @@ from motifmill.graph.plan import Pace, Plan
 from motifmill.graph.reduction import Prepared, Reduction
 from motifmill.kernels.jit import Array, i64, kernel, u64
 from motifmill.learning.links.heuristics import Heuristic
-from motifmill.learning.links.ranking import highest, leading
-from motifmill.learning.links.view import Carried, Hiding, View
+from motifmill.learning.links.ranking import falling, highest, highest_of
+from motifmill.learning.links.view import NO_PAIRS, Carried, Hiding, View
 from motifmill.learning.links.walks import BUDGET, Spread, empty_spread, walk_from
 
 _FOR_EACH_WANTED, _FEWEST, _FEWEST_FOR_A_NODE, _MOST = 20, 50_000, 500, 2_000_000
-_ROWS_AT_ONCE, _WALKING, _WIDEST = 1 << 20, 1 << 26, 1 << 16
+_ROWS_AT_ONCE, _WALKING, _WIDEST = 1 << 20, 1 << 22, 1 << 16
 
 
 def overall(view: View, top: int) -> Array:
     """Open pairs, each once, and `top` at least if there are so many."""
-    most = min(max(_FEWEST, _FOR_EACH_WANTED * top), _MOST)
+    most = min(max(_FEWEST, _FOR_EACH_WANTED * top, len(view.whole.csr.link) // 40), _MOST)
     hubs = _hubs(view, isqrt(2 * most) if view.own**2 <= 2 * most else isqrt(most // 4))
     found = [np.column_stack([np.repeat(hubs, len(hubs)), np.tile(hubs, len(hubs))])]
     if len(hubs) < view.own:
@@ -34,7 +34,7 @@ def overall(view: View, top: int) -> Array:
     if view.directed:
         back = view.edges[:, ::-1]
         back = back[view.links(back) == IN]
-        back = leading(back, Heuristic("adamic-adar")(view, back), most, each=False).drop("score").to_numpy()
+        back = highest(back, Heuristic("adamic-adar")(view, back), most)[0]
         found += [found[-1][:, ::-1], back]
     pairs = view.open(np.vstack(found))
     return pairs if len(pairs) >= top else view.open(np.vstack([pairs, view.non_edges(top, np.random.default_rng(0))]))
@@ -56,7 +56,7 @@ def from_nodes(view: View, top: int, roots: Array) -> Array:
 
 def _hubs(view: View, count: int) -> Array:
     """So many nodes of the highest degrees, on each side."""
-    order = np.argsort(-view.degrees[: view.own], kind="stable")
+    order = falling(view.degrees[: view.own])
     sides = np.zeros(view.own) if view.sides is None or count >= view.own else view.sides[order]
     return np.concatenate([order[sides == side][:count] for side in (0, 1)])
 
@@ -64,7 +64,7 @@ def _hubs(view: View, count: int) -> Array:
 def _by_flow(view: View, roots: Array, most: int, each: bool) -> Array:
     budget = min(max(BUDGET, _WALKING // len(roots)), _WIDEST)
     flows = Flows(view.hiding, Carried(roots) if each else None, most, budget, view.sides is not None)
-    return view.run(flows).drop("score").to_numpy()
+    return view.run(flows).drop("flow").to_numpy()
 
 
 @dataclass(frozen=True)
@@ -94,22 +94,23 @@ class Flows(Reduction):
         roots = self.roots.array[part.first : part.stop] if self.roots else np.arange(part.first, part.stop)
         spread, each = empty_spread(len(prepared.split), 3, self.budget), self.roots is not None
         pairs, flows = np.empty((_ROWS_AT_ONCE, 2), np.int64), np.empty(_ROWS_AT_ONCE)
-        found, floor, block = (
-            [leading(pairs[:0], flows[:0], 1, each)],
-            0.0,
-            _ROWS_AT_ONCE // (2 * spread.nodes.shape[1]),
-        )
+        found, floor = [(NO_PAIRS, np.empty(0))], 0.0
+        block = _ROWS_AT_ONCE // (2 * spread.nodes.shape[1])
         for first in range(0, len(roots), block):
             own = np.array(roots[first : first + block], np.int64)
             made = _flows(prepared, own, self.budget, each, 2 + self.two_mode, floor, spread, pairs, flows)
-            found.append(leading(pairs[:made], flows[:made], self.most, each))
-            if not each and sum(rows.height for rows in found) > 2 * self.most:
-                found = [self.combine(found)]
-                floor = found[0]["score"][-1]
-        return self.combine(found)
+            found.append(highest(pairs[:made], flows[:made], self.most, each))
+            if not each and sum(len(kept) for kept, _ in found) > 2 * self.most:
+                found = [highest_of(found, self.most)]
+                floor = found[0][1][-1]
+        return self._rows(found)
 
     def combine(self, results: Iterable[pl.DataFrame]) -> pl.DataFrame:
-        return highest(pl.concat(results), self.most, self.roots is not None)
+        return self._rows((rows.drop("flow").to_numpy(), rows["flow"].to_numpy()) for rows in results)
+
+    def _rows(self, found: Iterable[tuple[Array, Array]]) -> pl.DataFrame:
+        pairs, flows = highest_of(found, self.most, self.roots is not None)
+        return pl.DataFrame({"source": pairs[:, 0], "target": pairs[:, 1], "flow": flows})
 
 
 @kernel
@@ -138,5 +139,5 @@ def _flows(
                 v = i64(spread.nodes[after, place])
                 flow, spread.arriving[v] = spread.arriving[v] * degree(graph, u) / budget, 0
                 pairs[made, 0], pairs[made, 1], flows[made] = u, v, flow
-                made += (flow > floor) & (v != u) & (each | (v < u))
+                made += (flow > 0) & (flow >= floor) & (v != u) & (each | (v < u))
     return made

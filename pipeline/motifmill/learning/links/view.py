@@ -102,6 +102,13 @@ class View:
         """An undirected edge comes once."""
         return np.column_stack(csr.arcs_of(csr.pairs_of(self.network.csr), self.directed)).astype(np.int64)
 
+    @property
+    def open_pairs(self) -> int:
+        """How many more links there could be."""
+        second = 0 if self.sides is None else int(self.sides.sum())
+        pairs = self.own * (self.own - 1) // 2 if self.sides is None else second * (self.own - second)
+        return pairs * (1 + self.directed) - int((self.network.csr.link & OUT).sum()) // (2 - self.directed)
+
     def links(self, pairs: Array) -> Array:
         """Each pair's link as its first node sees it, or 0."""
         found = np.empty(len(pairs), np.uint8)

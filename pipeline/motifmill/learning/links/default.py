@@ -1,0 +1,16 @@
+"""The default: gradient boosting on the features of pairs, taught with edges that it hides from itself."""
+
+from motifmill.learning.links.boosted import boost
+from motifmill.learning.links.examples import lessons
+from motifmill.learning.links.features import describer
+from motifmill.learning.links.focused import focus
+from motifmill.learning.links.view import Scorer, View
+from motifmill.learning.models import Settings
+
+
+def fit(view: View, settings: Settings, top: int | None = None) -> Scorer:
+    """With `top`, it is to find so many links among all pairs. Directions need plausible non-edges too, since hardly
+    any uniform one is a link the wrong way round."""
+    if top or view.directed:
+        return focus(view, describer(view), top or 1, settings)
+    return boost(lessons(view, settings.random(7)), describer(view), settings)
