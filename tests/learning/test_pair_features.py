@@ -159,16 +159,16 @@ def test_the_shortlist_has_the_greatest_flows(monkeypatch):
     assert np.isin(view.keys(best), view.keys(listed)).all() and len(listed) < 120
 
 
-@given(graphs(9, 4), st.integers(1, 3), st.booleans(), st.sampled_from([2, 100]))
-def test_enclosing_subgraphs(case, hops, inner_edges, most):
+@given(graphs(9, 4), st.integers(1, 3), st.sampled_from([2, 100]))
+def test_enclosing_subgraphs(case, hops, most):
     graph, sets = as_graph(*case), np.array([[0, 1, 2], [3, 1, 0]])
-    found = enclose(as_network(*case, False).csr, sets, hops, inner_edges, most)
+    found = enclose(as_network(*case, False).csr, sets, hops, most)
     for inner, rows in zip(sets.tolist(), np.split(np.arange(len(found.nodes)), found.sizes[:1])):
         nodes, near = found.nodes[rows].tolist(), nx.multi_source_dijkstra_path_length(graph, inner, hops)
         assert nodes[:3] == inner and len(nodes) == len(set(nodes)) <= 3 + hops * most
         assert set(nodes) == set(near) if most == 100 else set(nodes) <= set(near)
         edges = found.nodes[found.edges[np.isin(found.edges[:, 0], rows)]].tolist()
-        wanted = [edge for edge in graph.subgraph(nodes).edges if inner_edges or not set(edge) <= set(inner)]
+        wanted = [edge for edge in graph.subgraph(nodes).edges if not set(edge) <= set(inner)]
         assert sorted(map(sorted, edges)) == sorted(map(sorted, wanted))
         for origin, distances in zip(inner, found.distances[rows].T):
             lengths = nx.shortest_path_length(graph.subgraph([origin, *nodes[3:]]), origin)

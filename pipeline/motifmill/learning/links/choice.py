@@ -4,12 +4,12 @@ from functools import partial
 from typing import Any
 
 from motifmill.learning.embeddings.choice import EMBEDDINGS
-from motifmill.learning.links.heuristics import Heuristic, attachment
+from motifmill.learning.links.heuristics import NAMES, Heuristic, attachment
 from motifmill.learning.links.protocol import Learner
 from motifmill.learning.links.view import View
 from motifmill.learning.models import Model, Settings
 
-HEURISTICS = ("common-neighbours", "jaccard", "adamic-adar")
+HEURISTICS = NAMES
 EMBEDDED = ("hone", "rum", "model", "deepwalk")
 MODELS = {
     "auto": Model("links.default"),

@@ -18,10 +18,10 @@ class Enclosing(NamedTuple):
     sizes: Array  # [set]
     nodes: Array  # [row]
     distances: Array  # [row, inner node], by paths through no other inner node
-    edges: Array  # [edge, 2] of rows
+    edges: Array  # [edge, 2] of rows, but for those between inner nodes
 
 
-def enclose(graph: Csr, sets: Array, hops: int, inner_edges: bool, most: int = MOST_IN_A_HOP) -> Enclosing:
+def enclose(graph: Csr, sets: Array, hops: int, most: int = MOST_IN_A_HOP) -> Enclosing:
     """A hop that reaches more than `most` nodes keeps those that it reaches most often, and a sample of the rest."""
     count, inner = sets.shape
     widest = inner + hops * most
@@ -32,13 +32,13 @@ def enclose(graph: Csr, sets: Array, hops: int, inner_edges: bool, most: int = M
         np.empty((count * widest * widest // 2, 2), np.int32),
     )
     marks, reached = np.zeros(len(graph.split), np.int32), np.empty(len(graph.split), np.int64)
-    rows, edges = _enclose(graph, np.array(sets, np.int64, order="C"), hops, inner_edges, most, marks, reached, found)
+    rows, edges = _enclose(graph, np.array(sets, np.int64, order="C"), hops, most, marks, reached, found)
     return Enclosing(found.sizes, found.nodes[:rows], found.distances[:rows], found.edges[:edges])
 
 
 @kernel
 def _enclose(
-    graph: Csr, sets: Array, hops: int, inner_edges: bool, most: int, marks: Array, reached: Array, found: Enclosing
+    graph: Csr, sets: Array, hops: int, most: int, marks: Array, reached: Array, found: Enclosing
 ) -> tuple[int, int]:
     """A member's mark is its row + 1. During a hop, another node's is minus the times that it was reached."""
     rows, edges, inner = 0, 0, sets.shape[1]
@@ -51,7 +51,7 @@ def _enclose(
         for row in range(first, rows):
             for e in lower(graph, found.nodes[row]):
                 other = marks[graph.neighbour[u64(e)]] - 1
-                if other >= 0 and (inner_edges or max(row, other) >= first + inner):
+                if other >= 0 and max(row, other) >= first + inner:
                     found.edges[edges, 0], found.edges[edges, 1], edges = row, other, edges + 1
         for row in range(first, rows):
             marks[found.nodes[row]] = 0

@@ -12,11 +12,12 @@ from motifmill.learning.links.ranking import falling, highest, highest_of
 from motifmill.learning.links.view import NO_PAIRS, View
 from motifmill.learning.models import Settings
 
+NAMES = ("common-neighbours", "jaccard", "adamic-adar")
 _WEDGES_AT_ONCE = 2e6
 
 
 class Heuristic(NamedTuple):
-    name: str  # common-neighbours, jaccard or adamic-adar
+    name: str
 
     def __call__(self, view: View, pairs: Array) -> Array:
         sums = np.empty(len(pairs))
@@ -55,7 +56,7 @@ class Heuristic(NamedTuple):
 
 def attachment(view: View, pairs: Array) -> Array:
     """The baseline in a two-mode network, where no link's ends have a common neighbour."""
-    return view.degrees[pairs].prod(1).astype(float)
+    return (view.degrees[pairs] / max(view.degrees.max(), 1)).prod(1)
 
 
 def fit(view: View, settings: Settings, name: str) -> Heuristic:

@@ -10,7 +10,7 @@ from motifmill.errors import InputError
 from motifmill.kernels.jit import Array
 from motifmill.learning.evaluation import evaluation
 from motifmill.learning.links import shortlist
-from motifmill.learning.links.examples import held_out
+from motifmill.learning.links.examples import Examples, held_out
 from motifmill.learning.links.heuristics import Heuristic
 from motifmill.learning.links.ranking import highest
 from motifmill.learning.links.view import NO_PAIRS, Scorer, View
@@ -33,7 +33,7 @@ class Judged(NamedTuple):
 
 def require_examples(view: View, settings: Settings, mend: str) -> None:
     """Refuses a network that a model could learn nothing from."""
-    if (edges := len(view.edges)) < FEWEST_EDGES:
+    if (edges := view.edge_count) < FEWEST_EDGES:
         raise InputError(f"Learning takes {FEWEST_EDGES} edges at least, and the network has {edges}. {mend}")
     if len(view.non_edges(2, settings.random(8))) < 2:
         raise InputError(f"Hardly a pair of the network's nodes is unlinked, so there is nothing to learn from. {mend}")
@@ -42,30 +42,41 @@ def require_examples(view: View, settings: Settings, mend: str) -> None:
 def judged(
     view: View, learners: Mapping[str, Learner], costly: bool, settings: Settings, top: int | None = None
 ) -> Judged:
-    """The first learner is the model. Unless it is `costly`, it then learns again with the edges that judged it.
-
-    With `top`, each is also judged by the `precision` of its likeliest links.
-    """
-    test, (name, model) = held_out(view, settings.random(0)), next(iter(learners.items()))
-    scorers = {each: learn(test.view) for each, learn in learners.items()}
-    outputs = {each: scorer(test.view, test.pairs) for each, scorer in scorers.items()}
-    tables, held = {"evaluation": evaluation(test.truth, outputs, METRICS, settings)}, int(test.truth.sum())
+    """With `top`, each learner is also judged by the `precision` of its likeliest links."""
+    test = held_out(view, settings.random(0))
+    held = int(test.truth.sum())
+    done = compared(view, test, learners, costly, settings)
     protocol = f"{counted(held, 'hidden edge')} and {counted(len(test.truth) - held, 'random non-edge')}"
     if top := min(top or 0, held):
-        hits = {each: view.linked(likeliest(scorer, test.view, top, None)[0]) for each, scorer in scorers.items()}
-        tables["evaluation"] = with_precision(tables["evaluation"], hits)
+        hits = {name: view.linked(likeliest(each, test.view, top, None)[0]) for name, each in done.judged.items()}
+        done.tables["evaluation"] = with_precision(done.tables["evaluation"], hits)
         protocol += f", and by the hidden edges among the likeliest {counted(top, 'link')}"
-    if importance := getattr(scorers[name], "importance", None):
-        tables["features"] = importance(test, settings.random(9))
-    again = not costly and held > _NEGLIGIBLE * view.degrees.sum() / 2
-    return Judged(model(view) if again else scorers[name], tables, protocol)
+    return Judged(done.final, done.tables, protocol)
+
+
+class Compared(NamedTuple):
+    judged: dict[str, Scorer]  # as fitted without the test's edges
+    final: Scorer
+    tables: dict[str, pl.DataFrame]
+
+
+def compared(view: View, test: Examples, learners: Mapping[str, Learner], costly: bool, settings: Settings) -> Compared:
+    """The first learner is the model. Unless it is `costly`, it then learns again with the edges that judged it."""
+    scorers, name = {each: learn(test.view) for each, learn in learners.items()}, next(iter(learners))
+    outputs = {each: scorer(test.view, test.pairs) for each, scorer in scorers.items() if len(test.truth)}
+    tables = {"evaluation": evaluation(test.truth, outputs, METRICS, settings)}
+    again = not costly and test.view.edge_count < (1 - _NEGLIGIBLE) * view.edge_count
+    final = learners[name](view) if again else scorers[name]
+    if len(test.truth) and hasattr(final, "importance"):
+        tables["features"] = final.importance(test, settings.random(9))
+    return Compared(scorers, final, tables)
 
 
 def with_precision(table: pl.DataFrame, hits: Mapping[str, Array]) -> pl.DataFrame:
     """Adds to `evaluation` the share of each model's list that was right."""
     rows = [(name, "precision", each.mean(), each.std() / len(each) ** 0.5) for name, each in hits.items() if len(each)]
     table = table.vstack(pl.DataFrame(rows, table.schema, orient="row"))
-    return pl.concat(table.partition_by("model", maintain_order=True))
+    return table.sort(pl.col("model").cast(pl.Enum(table["model"].unique(maintain_order=True))), maintain_order=True)
 
 
 def scored(scorer: Scorer, view: View, pairs: Array) -> Array:

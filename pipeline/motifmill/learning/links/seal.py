@@ -4,8 +4,7 @@ import numpy as np
 
 from motifmill.kernels.jit import Array
 from motifmill.learning.links.enclosing import UNREACHED, Enclosing
-from motifmill.learning.links.examples import Examples
-from motifmill.learning.links.subgraph_classifier import Labelling, fit_subgraphs
+from motifmill.learning.links.subgraph_classifier import Labelling, Sets, fit_subgraphs
 from motifmill.learning.links.view import Scorer, View
 from motifmill.learning.models import Settings
 from motifmill.learning.neural.training import Schedule
@@ -27,6 +26,7 @@ def fit(view: View, settings: Settings, hops: int | None = None) -> Scorer:
     edges = random.choice(edges, min(len(edges), _MOST_LINKS), replace=False)
     pairs = np.vstack([edges, view.non_edges(len(edges), random)])
     truth = np.arange(len(pairs)) < len(edges)
-    training, validation = ([Examples(view, pairs[rows], truth[rows])] for rows in holdout(truth, 0.1, random))
-    labelling = Labelling(hops or (2 if view.sparse or view.sides is not None else 1), False, double_radius, _LABELS)
-    return fit_subgraphs(training, validation, labelling, _SCHEDULE, settings)
+    training, validation = ([Sets(view, pairs[rows], truth[rows])] for rows in holdout(truth, 0.1, random))
+    labelling = Labelling(hops or view.hops, double_radius, _LABELS)
+    classify = fit_subgraphs(training, validation, labelling, _SCHEDULE, settings)
+    return lambda view, pairs: classify(Sets(view, pairs, np.empty(0, bool)))

@@ -20,13 +20,13 @@ from motifmill.learning.links.ranking import falling, highest, highest_of
 from motifmill.learning.links.view import NO_PAIRS, Carried, Hiding, View
 from motifmill.learning.links.walks import BUDGET, Spread, empty_spread, walk_from
 
-_FOR_EACH_WANTED, _FEWEST, _FEWEST_FOR_A_NODE, _MOST = 20, 50_000, 500, 2_000_000
+_FOR_EACH_WANTED, _FEWEST, _FEWEST_FOR_A_NODE, _MOST = 20, 50_000, 500, 500_000
 _ROWS_AT_ONCE, _WALKING, _WIDEST = 1 << 20, 1 << 22, 1 << 16
 
 
 def overall(view: View, top: int) -> Array:
     """Open pairs, each once, and `top` at least if there are so many."""
-    most = min(max(_FEWEST, _FOR_EACH_WANTED * top, len(view.whole.csr.link) // 40), _MOST)
+    most = min(max(_FEWEST, _FOR_EACH_WANTED * top, len(view.whole.csr.link) // 40), max(_MOST, 2 * top))
     hubs = _hubs(view, isqrt(2 * most) if view.own**2 <= 2 * most else isqrt(most // 4))
     found = [np.column_stack([np.repeat(hubs, len(hubs)), np.tile(hubs, len(hubs))])]
     if len(hubs) < view.own:

@@ -10,8 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 
 from motifmill.kernels.jit import Array
 from motifmill.learning.links.enclosing import Enclosing, enclose
-from motifmill.learning.links.examples import Examples
-from motifmill.learning.links.view import Scorer, View
+from motifmill.learning.links.view import View
 from motifmill.learning.models import Settings
 from motifmill.learning.neural.dgcnn import Dgcnn, Graphs, nodes_kept
 from motifmill.learning.neural.training import Schedule, batches, seeded, train
@@ -19,11 +18,17 @@ from motifmill.learning.neural.training import Schedule, batches, seeded, train
 _BATCH, _SCORED_AT_ONCE = 50, 200
 
 
+class Sets(NamedTuple):
+    view: View
+    nodes: Array  # [set, position]
+    truth: Array
+    joined: Array | None = None  # bool [set, position, position]: the edges to show between a set's own nodes
+
+
 class Labelling(NamedTuple):
     """How a set becomes a graph with features."""
 
     hops: int
-    inner_edges: bool
     labels: Callable[[Enclosing], Array]  # [row, label]: the features that are 1
     width: int  # of those
     vectors: Array | None = None  # [node, feature]: more
@@ -32,9 +37,13 @@ class Labelling(NamedTuple):
 class _Batch:
     """Made once, for all epochs."""
 
-    def __init__(self, view: View, sets: Array, labelling: Labelling, device: str) -> None:
-        found = enclose(view.network.csr, sets, labelling.hops, labelling.inner_edges)
-        self.sizes, self.graphs = found.sizes, Graphs.of(found.sizes, found.edges, device)
+    def __init__(self, sets: Sets, rows: Array, labelling: Labelling, device: str) -> None:
+        found = enclose(sets.view.network.csr, sets.nodes[rows], labelling.hops)
+        edges, starts = found.edges, np.cumsum(found.sizes) - found.sizes
+        if sets.joined is not None:
+            inner = np.argwhere(np.triu(sets.joined[rows]))
+            edges = np.vstack([edges, starts[inner[:, :1]] + inner[:, 1:]], dtype=edges.dtype)
+        self.sizes, self.graphs = found.sizes, Graphs.of(found.sizes, edges, device)
         self._labels = torch.from_numpy(labelling.labels(found).astype(np.int16)).to(device)
         self._nodes, self._labelling = found.nodes.astype(np.uint32), labelling
 
@@ -47,20 +56,21 @@ class _Batch:
 
 
 def fit_subgraphs(
-    training: Sequence[Examples],
-    validation: Sequence[Examples],
+    training: Sequence[Sets],
+    validation: Sequence[Sets],
     labelling: Labelling,
     schedule: Schedule,
     settings: Settings,
-) -> Scorer:
-    """The examples' `pairs` are sets of any one size. The epoch with the least loss on `validation` is kept."""
+) -> Callable[[Sets], Array]:
+    """Gives what scores sets, whose truth it ignores. The epoch with the least loss on `validation` is kept."""
     random, device = settings.random(10), settings.device
 
-    def batched(examples: Sequence[Examples]) -> list[tuple[_Batch, torch.Tensor]]:
+    def batched(examples: Sequence[Sets]) -> list[tuple[_Batch, torch.Tensor]]:
         return [
-            (_Batch(view, sets[rows], labelling, device), torch.from_numpy(truth[rows]).float().to(device))
-            for view, sets, truth in examples
-            for rows in batches(np.arange(len(sets)), _BATCH, random)
+            (_Batch(sets, rows, labelling, device), torch.from_numpy(sets.truth[rows]).float().to(device))
+            for sets in examples
+            if len(sets.nodes)
+            for rows in batches(np.arange(len(sets.nodes)), _BATCH, random)
         ]
 
     taught, checked = batched(training), batched(validation)
@@ -77,19 +87,13 @@ def fit_subgraphs(
     kept = nodes_kept(np.concatenate([batch.sizes for batch, _ in taught]))
     model = train(lambda: Dgcnn(width, kept), losses, validate, schedule, settings)
 
-    def scorer(view: View, sets: Array) -> Array:
-        scores = np.empty(len(sets))
-        with (
-            seeded(settings),
-            settings.progress("Scoring", len(sets)) if settings.progress else nullcontext() as progress,
-        ):
-            for first in range(0, len(sets), _SCORED_AT_ONCE):
-                rows = slice(first, first + _SCORED_AT_ONCE)
-                scores[rows] = (
-                    _Batch(view, sets[rows], labelling, device).log_odds(model).double().sigmoid().cpu().numpy()
-                )
+    def classify(sets: Sets) -> Array:
+        scores, count = np.empty(len(sets.nodes)), len(sets.nodes)
+        with seeded(settings), settings.progress("Scoring", count) if settings.progress else nullcontext() as progress:
+            for rows in np.split(np.arange(count), range(_SCORED_AT_ONCE, count, _SCORED_AT_ONCE)):
+                scores[rows] = _Batch(sets, rows, labelling, device).log_odds(model).double().sigmoid().cpu().numpy()
                 if progress:
-                    progress.advance(len(scores[rows]))
+                    progress.advance(len(rows))
         return scores
 
-    return scorer
+    return classify

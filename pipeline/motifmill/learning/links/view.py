@@ -93,6 +93,11 @@ class View:
         """Whether neighbourhoods grow so slowly that a model should look further."""
         return bool(self.degrees.sum() < 5 * self.own)
 
+    @property
+    def hops(self) -> int:
+        """How far an enclosing subgraph reaches, unless the user says."""
+        return 2 if self.sparse or self.sides is not None else 1
+
     @cached_property
     def matrix(self) -> csr_array:
         return adjacency(self.network.csr)
@@ -102,12 +107,16 @@ class View:
         """An undirected edge comes once."""
         return np.column_stack(csr.arcs_of(csr.pairs_of(self.network.csr), self.directed)).astype(np.int64)
 
+    @cached_property
+    def edge_count(self) -> int:
+        return int(np.count_nonzero(self.network.csr.link & OUT)) // (2 - self.directed)
+
     @property
     def open_pairs(self) -> int:
         """How many more links there could be."""
         second = 0 if self.sides is None else int(self.sides.sum())
         pairs = self.own * (self.own - 1) // 2 if self.sides is None else second * (self.own - second)
-        return pairs * (1 + self.directed) - int((self.network.csr.link & OUT).sum()) // (2 - self.directed)
+        return pairs * (1 + self.directed) - self.edge_count
 
     def links(self, pairs: Array) -> Array:
         """Each pair's link as its first node sees it, or 0."""
@@ -129,6 +138,11 @@ class View:
     def keys(self, pairs: Array) -> Array:
         """A number for each link that the pairs would be."""
         return pairs[:, 0] << 32 | pairs[:, 1] if self.directed else pair_keys(*pairs.T)
+
+    def distinct(self, pairs: Array) -> tuple[Array, Array]:
+        """Each link once, and every pair's place among those."""
+        _, first, again = np.unique(self.keys(pairs), return_index=True, return_inverse=True)
+        return pairs[first], again
 
     def open(self, pairs: Array) -> Array:
         """Those that could be linked and are not, each once, in their order."""
