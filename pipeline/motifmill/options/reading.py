@@ -3,7 +3,7 @@
 import io
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from motifmill.errors import InputError
 from motifmill.options.base import Options, option
@@ -12,6 +12,8 @@ from motifmill.options.base import Options, option
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Reading(Options):
     """Input"""
+
+    two_kinds: ClassVar[bool] = False  # whether the endpoints are users and items, each with ids of their own
 
     directed: bool | None = option(
         None, "Whether edges have a direction. Required unless the file declares it.", off="--undirected"

@@ -61,7 +61,8 @@ def endpoints(table: Table, reading: Reading, taken: set[int]) -> tuple[int, int
     target = None if reading.target is None else place_of(reading.target, table, "--target")
     if source is None or target is None:
         named = table.names is not None and not vocabulary.are_made_up(table.names)
-        pair = table.ends or (_by_names if named else _by_values)(table, taken)
+        pair = table.ends or (_user_and_item(table, taken, source, target) if reading.two_kinds else None)
+        pair = pair or (_by_names if named else _by_values)(table, taken)
         zeros = (text(table, place).str.contains(r"^0[.,0]*$").sum() for place in pair)
         if table.sample.width > 3 and not table.ends and min(zeros) > max(2, table.sample.height / 2):
             _ask(table, f"may be no plain edge list. {_MATRIX}")  # whatever the two columns are called
@@ -88,6 +89,25 @@ def _check_ids(table: Table, source: int, target: int) -> None:
     bare = (end.str.strip_chars("()[]{};,") for end in ends)
     if ends[0].str.contains(r"^[(\[][^)\]]*$").all() or "{}" in ends[1] or (not _overlap(*ends) and _overlap(*bare)):
         raise InputError(f"{table.origin} has brackets or punctuation on its ids. Remove them. {listed(table)}")
+
+
+def _user_and_item(table: Table, taken: set[int], *given: int | None) -> tuple[int, int] | None:
+    """By their names, in either order; or else the first two columns, if any others hold ratings or times."""
+    free = [place for place in filled(table) if place not in taken]
+    names = {} if vocabulary.are_made_up(table.names or []) else dict(enumerate(table.names or []))
+    found = [
+        [place] if place is not None else vocabulary.naming(kind, {at: names[at] for at in free if at in names})
+        for kind, place in zip(("user", "item"), given)
+    ]
+    rest = [at for at in free if at not in found[0] + found[1] and not (names and _is_attribute(table, at))]
+    if not all(found) and any(found):
+        found = [each or rest for each in found]
+    if len(found[0]) == len(found[1]) == 1 and found[0] != found[1]:
+        return found[0][0], found[1][0]
+    if names or any(found) or not 2 <= len(free) <= 4 or (free[2:] and _counts_rows(text(table, free[0]))):
+        return None
+    measured = (_numeric(text(table, at)) or text(table, at).str.contains(_DATE).all() for at in free[2:])
+    return (free[0], free[1]) if all(measured) else None
 
 
 def _by_names(table: Table, taken: set[int]) -> tuple[int, int]:

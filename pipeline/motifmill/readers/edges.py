@@ -43,9 +43,10 @@ def edge_source(table: Table, reading: Reading, may_be_empty: bool = False) -> S
     parts = table.parts(places) if table.numerals is None or len(places) > 2 else table.numerals(places)
     light = replace(table, sample=pl.DataFrame(), parts=list, numerals=None, nodes=None, directed=declared)  # type: ignore[arg-type]
     attributes = {_attribute_name(table, place, reading): place for place in kept}
-    selection = _Selection(light, reading.directed, reading.missing, roles, attributes, tests)
+    selection = _Selection(light, reading.directed, reading.missing, roles, attributes, tests, reading.two_kinds)
     pieces = (partial(selection.rows, part) for part in parts)
-    return made(pieces, declared, about, table.remarks + columns.two_kinds(table, source, target))
+    remarks = [] if reading.two_kinds else columns.two_kinds(table, source, target)
+    return made(pieces, declared, about, table.remarks + remarks)
 
 
 def _attribute_name(table: Table, place: int, reading: Reading) -> str:
@@ -74,12 +75,14 @@ class _Selection:
     roles: dict[str, int]  # the places of source and target, and of any weight, label and kind of direction
     attributes: dict[str, int]
     tests: list[tuple[Condition, int]]
+    two_kinds: bool
 
     def rows(self, part: Part) -> Rows:
         cells, table, dropped = part(), self.table, {}
         cells = cells.hstack([cells[str(place)].alias(role) for role, place in self.roles.items()])
         ends = [as_ids(cells[end], table.typed, self.missing, table.origin) for end in ("source", "target")]
-        cells = cells.with_columns(end if ends[0].dtype == ends[1].dtype else end.cast(pl.String) for end in ends)
+        as_they_are = ends[0].dtype == ends[1].dtype or (self.two_kinds and table.typed)
+        cells = cells.with_columns(end if as_they_are else end.cast(pl.String) for end in ends)
         written = not table.typed and cells["source"].dtype == pl.String
         cells = self._without_headers(cells) if written and table.names else cells
         if written and "weight" in self.roles and not self.missing:  # R fills a row that has no edge with NA
@@ -101,7 +104,7 @@ class _Selection:
 
     def _edges(self, cells: pl.DataFrame) -> pl.DataFrame:
         edges = cells[:, ["source", "target"]]
-        if self.table.bipartite:
+        if self.table.bipartite and not self.two_kinds:
             edges = edges.select(source=pl.format("L{}", "source"), target=pl.format("R{}", "target"))
         if "weight" in self.roles:
             weights = as_numbers(cells["weight"], self.table.about.get("separator") == "semicolon")

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from motifmill.errors import InputError
 from motifmill.options.reading import Reading
 from motifmill.readers.ids import DOUBTFUL
-from motifmill.readers.names import are_made_up, endpoint_pairs, is_familiar, key, means, words
+from motifmill.readers.names import are_made_up, endpoint_pairs, is_familiar, key, means, naming, words
 from motifmill.readers.table import EmptyInput
 
 FIRST_ROWS = 300  # that are looked at one by one
@@ -123,6 +123,8 @@ def _names_columns(cells: Sequence[str], reading: Reading) -> bool:
     """Whether a row has the names that the user gave, or names of endpoints that ids such as CDK1 and CDK2 are not."""
     given = (reading.source, reading.target, reading.weight, reading.edge_label)
     wanted = {key(str(name)) for name in given if name is not None and not str(name).isdigit()}
+    if reading.two_kinds and all(naming(kind, dict(enumerate(cells))) for kind in ("user", "item")):
+        return True
     return bool(wanted and wanted <= set(map(key, cells))) or any(
         all(len(cells[place]) < 60 and means(cells[place], "start", "end", "node") for place in pair)
         for pair in endpoint_pairs(cells)

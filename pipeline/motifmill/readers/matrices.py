@@ -154,10 +154,15 @@ def from_sparse(matrix: Any, origin: str, format: str, reading: Reading, first: 
         raise InputError(f"{origin} must have two dimensions, and no entry that is NaN. Use 0 where there is no edge.")
     entries.eliminate_zeros()
     down, across = (numbers_for(size, first, origin) for size in entries.shape)
-    if len(down) != len(across):
+    if len(down) != len(across) and not reading.two_kinds:
         down, across = "L" + down.cast(pl.String), "R" + across.cast(pl.String)
     down, across = (pl.Series(given) if given else own for given, own in zip(names or ([], []), (down, across)))
     nodes = (down if down.equals(across) else pl.concat([down, across]).unique(maintain_order=True)).to_frame("node")
+    nodes = (
+        pl.concat([down.to_frame("node"), across.to_frame("node")], how="vertical_relaxed")
+        if reading.two_kinds
+        else nodes
+    )
     if nodes.height == len(down) + len(across) > 0:
         nodes = nodes.with_columns(side=(pl.int_range(pl.len()) >= len(down)).cast(pl.UInt8))
     elif reading.directed is False and down.equals(across) and is_symmetric(entries):

@@ -1,7 +1,7 @@
 """What the names of columns say about them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 
 # Exports with several pairs of id columns, and the pair that tells their nodes apart, best first.
@@ -21,6 +21,11 @@ _ATTRIBUTES = """weight weights value score count counts freq frequency strength
     interaction relation predicate relationship time timestamp date year distance cost capacity confidence pmid evidence
     note notes comment comments color colour group class category correlation pvalue amount rating synapses flow
     length lat lon latitude longitude position age size"""
+_KINDS = {
+    "user": "user uid customer client member visitor buyer shopper listener reader viewer reviewer player student",
+    "item": """item iid product sku asin isbn article movie film book game song track artist album video venue place poi
+        business course recipe""",
+}
 _VOCABULARY = {"start": _STARTS, "end": _ENDS, "node": _NODES, "attribute": _ATTRIBUTES}
 _WORDS = {kind: frozenset(listed.split()) for kind, listed in _VOCABULARY.items()}
 
@@ -38,6 +43,15 @@ def key(name: str) -> str:
 def means(name: str, *kinds: str) -> bool:
     """Whether a name has a word for the `start` or `end` of an edge, for a `node`, or for an `attribute`."""
     return any(not _WORDS[kind].isdisjoint(_expanded(name)) for kind in kinds)
+
+
+def naming(kind: str, names: Mapping[int, str]) -> list[int]:
+    """The places of the columns that name a `user`, or an `item`. Those of ids go before those of names or titles."""
+    for endings in ("|id|key|no|number|idx|index|code", "name|title"):
+        pattern = f"({'|'.join(_KINDS[kind].split())})s?({endings})"
+        if places := [place for place, name in names.items() if re.fullmatch(pattern, key(name))]:
+            return places
+    return []
 
 
 def is_familiar(name: str) -> bool:

@@ -41,9 +41,9 @@ def all_rows(source: Source, reading: Reading) -> Rows:
         pl.DataFrame(schema=dict.fromkeys(ends, pl.Int64))
     ]
     rows = edges = pl.concat((each.cast({pl.UInt64: pl.String}) for each in frames), how="diagonal_relaxed")
-    ids = pl.concat(edges[end].cast(pl.String) for end in ends).unique() if source.written else None
-    if ids is not None and (repair := find_repair(ids, reading.missing)):
-        edges = edges.with_columns(repair.apply(edges[end]) for end in ends).drop_nulls(ends)
+    for kind in ([ends[:1], ends[1:]] if reading.two_kinds else [ends]) * source.written:
+        if repair := find_repair(pl.concat(edges[end].cast(pl.String) for end in kind).unique(), reading.missing):
+            edges = edges.with_columns(repair.apply(edges[end]) for end in kind).drop_nulls(kind)
     lost = Counter({"lacked an endpoint": rows.height - edges.height})
     return Rows(edges, sum((Counter(each.dropped) for each in pieces), +lost))
 

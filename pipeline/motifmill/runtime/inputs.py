@@ -9,6 +9,7 @@ from motifmill.errors import InputError
 from motifmill.graph.collection import is_collection
 from motifmill.graph.graph import Graph
 from motifmill.ingestion.collections import read_collection
+from motifmill.ingestion.interactions import read_interactions
 from motifmill.ingestion.molecules import Runner
 from motifmill.ingestion.stages import Site, build_graph
 from motifmill.ingestion.stored import changes, source_of
@@ -59,6 +60,8 @@ def read_graph(given: Any, stored: Graph | None, spec: OnGraph, site: Callable[[
         any(getattr(spec, each.name, None) for each in fields(Collecting)) or (many and changes(stored, spec))
     ):
         raise InputError("This graph is already read. Give the options that say how when it is ingested or loaded.")
+    if spec.two_kinds:
+        return read_interactions(given, stored, spec, site)
     if graph is None or (stored and changes(graph, spec)):
         graph = build_graph(source_of(graph, spec) if graph else open_source(given, spec), spec, site)
         if stored and "loops" in stored.info:  # a store holds no loops to count again

@@ -1,0 +1,33 @@
+"""Tunes a model on one hidden part, judges it on another, and fits it again on everything."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from motifmill.learning.evaluation import evaluation
+from motifmill.learning.models import Settings
+from motifmill.learning.recommending.choice import BASELINE, MODELS
+from motifmill.learning.recommending.holdout import Task, split
+from motifmill.learning.recommending.ranking import Popular, Rank, Scorer
+from motifmill.notices import counted
+
+
+class Judged(NamedTuple):
+    scorer: Scorer
+    chosen: dict[str, Any]
+    evaluation: pl.DataFrame
+    protocol: str  # completes "Judged on ..."
+
+
+def judged(owned: sparse.csr_array, model: str, top: int, rank: Rank, settings: Settings) -> Judged:
+    seen, validation, test = split(owned, settings.random(0))
+    scorer, chosen, refit = MODELS[model].load().fit(Task(seen, validation, rank, settings))
+    if not len(test.users):
+        table = evaluation(np.zeros(1), {}, [], settings)
+        return Judged(scorer, chosen, table, "nothing, since no user has two items")
+    hits = {name: test.hits(each, seen, top, rank) for name, each in ((model, scorer), (BASELINE, Popular.of(seen)))}
+    table = evaluation(test.wanted, hits, ["recall", "ndcg"], settings)
+    hidden = f"{counted(test.items.nnz, 'hidden item')} of {counted(len(test.users), 'user')}"
+    return Judged(refit(owned), chosen, table, f"{hidden}, by the first {top:,} of all items")
