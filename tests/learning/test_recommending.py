@@ -12,9 +12,9 @@ from scipy import sparse
 import motifmill as mm
 from motifmill.errors import InputError
 from motifmill.learning.models import Settings
+from motifmill.learning.products import compact, product, scaled
 from motifmill.learning.recommending import graph_filter, item_knn, lightgcn, neumf, neural, ngcf
 from motifmill.learning.recommending.holdout import Task, split
-from motifmill.learning.recommending.products import compact, product, scaled
 from motifmill.learning.recommending.ranking import NONE, Factors, Ranking, here
 from motifmill.learning.recommending.spectrum import leading
 from motifmill.learning.recommending.triples import Triples

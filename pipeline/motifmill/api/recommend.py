@@ -9,8 +9,8 @@ from motifmill.api.command import command
 from motifmill.graph.graph import Graph
 from motifmill.ingestion.interactions import ITEM, USER, ids_of, read_users
 from motifmill.learning.labels import sortable
+from motifmill.learning.products import compact
 from motifmill.learning.recommending.choice import BASELINE, MODELS
-from motifmill.learning.recommending.products import compact
 from motifmill.learning.recommending.protocol import judged
 from motifmill.learning.recommending.ranking import NONE, Popular, Ranked, Ranking
 from motifmill.memory import require_memory

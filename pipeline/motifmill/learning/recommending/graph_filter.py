@@ -16,8 +16,8 @@ import numpy as np
 from scipy import sparse
 
 from motifmill.kernels.jit import Array
+from motifmill.learning.products import add_product, compact, scaled
 from motifmill.learning.recommending.holdout import Fitted, Task
-from motifmill.learning.recommending.products import add_product, compact, scaled
 from motifmill.learning.recommending.ranking import DENSE_STEP, SPARSE_STEP
 from motifmill.learning.recommending.spectrum import leading
 from motifmill.memory import require_memory

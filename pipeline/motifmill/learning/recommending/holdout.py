@@ -11,7 +11,7 @@ from scipy import sparse
 from motifmill.kernels.jit import Array
 from motifmill.learning.metrics import ndcg
 from motifmill.learning.models import Settings
-from motifmill.learning.recommending.products import compact
+from motifmill.learning.products import compact
 from motifmill.learning.recommending.ranking import NONE, Rank, Ranking, Scorer
 
 HIDDEN = 0.2  # of a chosen user's items

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from motifmill.kernels.jit import Array
+from motifmill.learning.products import compact, scaled
 from motifmill.learning.recommending.holdout import Fitted, Task
-from motifmill.learning.recommending.products import compact, scaled
 from motifmill.learning.recommending.ranking import Rank, Ranked, Ranking
 
 _NEIGHBOURS = (10, 25, 60, 150, 400)

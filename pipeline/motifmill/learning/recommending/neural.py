@@ -14,8 +14,8 @@ from motifmill.errors import InputError
 from motifmill.kernels.jit import Array
 from motifmill.learning.neural.operators import Operator
 from motifmill.learning.neural.training import Schedule, train
+from motifmill.learning.products import scaled
 from motifmill.learning.recommending.holdout import Fitted, Task
-from motifmill.learning.recommending.products import scaled
 from motifmill.learning.recommending.ranking import Factors, Scorer
 from motifmill.learning.recommending.triples import Triples
 from motifmill.memory import require_memory

@@ -85,11 +85,16 @@ class Ranking:
         scores, sizes = self.scorer.scores(users, histories), np.diff(histories.indptr)
         scores[:, sizes == 0] = self.popular.shares[:, None]
         scores[histories.indices, np.repeat(np.arange(len(users)), sizes)] = -np.inf
-        best, places = np.full((len(users), self.top), -np.inf, np.float32), np.zeros((len(users), self.top), np.int32)
-        _keep_best(scores, self.order, best, places, best[:, 0].copy())
-        by_rank = np.lexsort((places, -best))
-        best, places = np.take_along_axis(best, by_rank, 1), np.take_along_axis(places, by_rank, 1)
-        return Ranked(np.where(best > -np.inf, self.order[places], NONE).astype(np.int32), best)
+        return best_of(scores, self.order, self.top)
+
+
+def best_of(scores: Array, order: Array, top: int) -> Ranked:
+    """The highest in each column of [item, user], apart from -inf. Ties go to the first in the `order`."""
+    best, places = np.full((scores.shape[1], top), -np.inf, np.float32), np.zeros((scores.shape[1], top), np.int32)
+    _keep_best(scores, order, best, places, best[:, 0].copy())
+    by_rank = np.lexsort((places, -best))
+    best, places = np.take_along_axis(best, by_rank, 1), np.take_along_axis(places, by_rank, 1)
+    return Ranked(np.where(best > -np.inf, order[places], NONE).astype(np.int32), best)
 
 
 Rank = Callable[[Ranking, Array], Ranked]  # ranks for some users, here or on the workers

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array
-from motifmill.learning.recommending.products import WIDTH, compact, product
+from motifmill.learning.products import WIDTH, compact, product
 
 _ROUNDS, _MOST_DEGREE = 3, 4
 _MOST_GROWTH = 3000  # of one direction over another in a round: single precision would lose the lesser
