@@ -206,7 +206,12 @@ def test_a_user_with_no_history_gets_the_popular_items(tmp_path):
     rows = [("ann", "tea"), ("bob", "tea"), ("cy", "tea"), ("bob", "jam"), ("cy", "jam"), ("cy", "egg")]
     expected = [("new", "tea", 1), ("new", "jam", 2), ("bob", "egg", 1)]
     assert offered(rows, users=["new", "cy", "bob", "new"], top=2) == expected
-    for text in ("new\nbob\n", "User ID\r\nnew\r\n\r\nbob\r\n", "age;customer\n3;new\n4;bob\n"):
+    for text in (
+        "new\nbob\n",
+        "User ID\r\nnew\r\n\r\nbob\r\n",
+        "age;customer\n3;new\n4;bob\n",
+        "To serve, today\n\nuser\nnew\nbob\n",
+    ):
         (tmp_path / "users.csv").write_text(text)
         assert offered(rows, users=tmp_path / "users.csv", top=2) == expected
     assert offered(sparse.csr_array([[1, 1], [0, 0], [0, 1]]), top=1) == [("1", "1", 1), ("2", "0", 1)]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import polars as pl
@@ -27,6 +28,7 @@ from motifmill.readers.table import Table
 USER, ITEM = 0, 1  # the sides
 _ENDS = ("source", "target")
 _LETTERS = ("uU", "iI")  # by side: for an id that is text, and for one that is an integer
+_MOST_TITLES = 10
 _RAW = "Give the table of users and items itself."
 
 
@@ -99,7 +101,7 @@ def read_users(given: Any, known: pl.Series, column: str | int) -> pl.Series:
     else:
         # In a plain list of ids, a space separates nothing.
         tables = read_table(given, Reading(header=False, separator="tab")).tables
-        if text(tables[0], 0).str.contains("[,;|]").any():
+        if tables[0].sample.width == 1 and text(tables[0], 0).str.contains("[,;|]").tail(_MOST_TITLES).all():
             tables = read_table(given, Reading(header=False)).tables
         ids = pl.concat(_users_in(table, known.cast(pl.String), str(column)) for table in tables)
     ids = as_text_ids(ids.cast(pl.String), known).drop_nulls().unique(maintain_order=True).alias("user")
@@ -110,12 +112,15 @@ def read_users(given: Any, known: pl.Series, column: str | int) -> pl.Series:
 
 
 def _users_in(table: Table, known: pl.Series, column: str) -> pl.Series:
-    top, places = table.names or [str(cell or "").strip() for cell in table.sample.row(0)], filled(table)
-    named = [at for at in places if key(top[at]) == key(column) and not column.isdigit()]
-    named = named or naming("user", dict(enumerate(top)))
-    if len(named or places) != 1:
+    """What stands above a header is a title, and a remark in brackets may follow it."""
+    rows = [[str(cell or "").strip() for cell in row] for row in table.sample.head(_MOST_TITLES).rows()]
+    above, places = 0, filled(table)
+    for at, row in enumerate([table.names] if table.names else takewhile(set(known).isdisjoint, rows)):
+        named = [place for place in places if key(row[place]) == key(column) and not column.isdigit()]
+        named = named or naming("user", dict(enumerate(row)))
+        if named or (len(places) == 1 and (is_familiar(row[places[0]]) or (above and row[places[0]].startswith("(")))):
+            above, places = 0 if table.names else at + 1, named or places
+    if len(places) != 1:
         raise InputError(f"--users takes one column of ids, or a table with the column `user`. {listed(table)}")
-    (place,) = named or places
-    cells = pl.concat(part() for part in table.parts([place]))[str(place)]
-    headed = table.names is None and bool(named or is_familiar(top[place])) and top[place] not in known
-    return as_ids(cells.slice(int(headed)), table.typed, ("",), table.origin).cast(pl.String)
+    cells = pl.concat(part() for part in table.parts(places))[str(places[0])]
+    return as_ids(cells.slice(above), table.typed, (), table.origin).cast(pl.String)

@@ -1,7 +1,6 @@
 """Hides some items of some users, and chooses a model's settings by how well it finds them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -76,12 +75,11 @@ class Task:
         def judged(chosen: Mapping[str, Any]) -> Array:
             if (key := tuple(chosen.values())) not in tried:
                 tried[key] = self.judge(scorer(**chosen))
-                if progress:
-                    progress.advance(1)
+                progress.advance(1)
             return tried[key]
 
-        best, bar = dict(start), self.settings.progress
-        with bar("Choosing settings", None) if bar else nullcontext() as progress:
+        best = dict(start)
+        with self.settings.stage("Choosing settings", None) as progress:
             while len(self.validation.users) > 1:
                 before = best
                 for name, ladder in ladders.items():
