@@ -5,7 +5,7 @@
     python tests/benchmarks/nodes.py scale [EDGES] [--models MODEL...] [--workers N]
 
 FOLDER/NAME holds edges.tsv.gz, labels.tsv and perhaps features.tsv.gz. If the labels have a `planetoid_split`, its
-`train` is known and its `test` is scored. Otherwise each seed scores another fifth of a random order, and knows the rest.
+`train` is known and its `test` is scored. Otherwise each seed scores another random fifth, and knows the rest.
 `no-motifs` is the default with every triangle weight zero and the degree as a node's only orbit.
 """
 

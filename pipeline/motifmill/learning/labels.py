@@ -39,7 +39,7 @@ def matched(table: Any, ids: pl.Series, noun: str, option: str, absent: Any = ()
     except InputError as error:
         raise InputError(str(error).replace("the node", f"the {noun}").replace(" node ", f" {noun} ")) from None
     every = {*ids, *map(str, absent)}
-    _refuse_shift(set(given["node"]), every, noun, option)
+    refuse_shift(set(given["node"]), every, noun, option)
     strange = ~given["node"].is_in(list(every))
     if given.height and strange[0] and given["label"].is_unique()[0]:  # a header, in words of the user's own
         given, strange = given[1:], strange[1:]
@@ -58,7 +58,7 @@ def matched(table: Any, ids: pl.Series, noun: str, option: str, absent: Any = ()
     return _as_classes(labels, noun, remarks), remarks
 
 
-def _refuse_shift(given: set[str], ids: set[str], noun: str, option: str) -> None:
+def refuse_shift(given: set[str], ids: set[str], noun: str, option: str) -> None:
     """Nearly all the ids would match, each with its neighbour's label."""
     for first, beyond, lacking in ((1, 0, len(ids)), (0, len(ids), 0)):
         if str(beyond) in given and str(lacking) not in given and ids == {str(first + i) for i in range(len(ids))}:

@@ -57,5 +57,5 @@ def unit_columns(dense: Array) -> Array:
 def standardised(dense: Array) -> Array:
     """Each column with mean 0 and variance 1, or all zeros."""
     centred = dense - dense.mean(axis=0, dtype=float).astype(dense.dtype)
-    centred[:, np.ptp(dense, axis=0) <= 1e-6 * np.abs(dense[0])] = 0  # they differ by rounding at most
+    centred[:, np.ptp(dense, axis=0) <= 8 * np.spacing(np.abs(dense[0]))] = 0  # they differ by rounding at most
     return (unit_columns(centred) * len(dense) ** 0.5).astype(np.float32, copy=False)

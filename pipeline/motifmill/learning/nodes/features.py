@@ -9,14 +9,16 @@ from scipy import sparse
 
 from motifmill.errors import InputError
 from motifmill.kernels.jit import Array
+from motifmill.learning.labels import refuse_shift
 from motifmill.notices import counted
 from motifmill.readers.attributes import as_text_ids
 from motifmill.readers.ids import DOUBTFUL, PLACEHOLDERS
-from motifmill.readers.names import is_familiar, is_index, key
+from motifmill.readers.names import is_familiar, is_index, key, means
 from motifmill.readers.opening import plain_tables
 from motifmill.readers.values import as_labels, as_numbers, why_no_number
 from motifmill.storage.folder import checksum
 
+_FEWEST_WORDS = 100
 _NAMES_OF_FEATURES = ("feature", "features", "word", "term", "token", "tag", "keyword", "attribute", "variable")
 
 
@@ -29,7 +31,7 @@ class Features(NamedTuple):
     @property
     def digest(self) -> str:
         """It stands in a job's identity for the option that gave them."""
-        arrays = self.matrix.indptr, self.matrix.indices, self.matrix.data
+        arrays = self.matrix.indptr.astype(np.int64), self.matrix.indices.astype(np.int32), self.matrix.data
         content = b"".join(
             [self.nodes.cast(pl.String).str.join("\0")[0].encode(), *(each.tobytes() for each in arrays)]
         )
@@ -46,7 +48,7 @@ def read_features(given: Any, nodes: pl.Series) -> Features:
     elif isinstance(given, Mapping):
         layout, ids, matrix = "a mapping", *_from_mapping(given, nodes)
     else:
-        table = _table(given, nodes)
+        table = _table(given, nodes, remarks)
         long = _is_long(table)
         layout, ids, matrix = (
             f"a {'long' if long else 'wide'} table",
@@ -64,6 +66,8 @@ def read_features(given: Any, nodes: pl.Series) -> Features:
             f"None of the nodes in --features, such as {ids[0]!r}, is in the network, whose ids look like {text[0]!r}. "
             "The table needs the same ids in its first column."
         )
+    if len(others) == len(lacking) == 1:
+        refuse_shift(set(ids), set(text), "node", "--features")
     if len(lacking):
         remarks.append(f"--features leaves out {counted(len(lacking), 'node')}, such as {lacking[0]!r}.")
     if len(others):
@@ -107,9 +111,11 @@ def _from_mapping(given: Mapping[Any, Any], nodes: pl.Series) -> tuple[pl.Series
     return as_text_ids(pl.Series(list(map(str, given)), dtype=pl.String), nodes), sparse.csr_array(rows)
 
 
-def _table(given: Any, nodes: pl.Series) -> pl.DataFrame:
+def _table(given: Any, nodes: pl.Series, remarks: list[str]) -> pl.DataFrame:
     """Without its header, its row numbers and what is empty. The first column holds the ids, as text."""
     frames, text = [], nodes.cast(pl.String)
+    if hasattr(given, "reset_index"):
+        given = _with_ids(given, text)
     for table in plain_tables(given, origin="The table of features"):
         if table.sample.is_empty():
             raise InputError(f"--features: {table.origin} has no rows.")
@@ -118,16 +124,44 @@ def _table(given: Any, nodes: pl.Series) -> pl.DataFrame:
         if not (table.names or table.typed) and _is_header(cells, text):
             names, cells = [str(cell or "").strip() for cell in cells.row(0)], cells[1:]
         columns = [each.alias(f"{place + 1}:{name}") for place, (each, name) in enumerate(zip(cells, names))]
-        columns = [each for each in columns if each.count()]
-        numbered = len(columns) > 2 and any(names) and is_index(_name(columns[0]))
-        if numbered and as_text_ids(columns[1], nodes).is_in(text.implode()).any() and is_familiar(_name(columns[1])):
-            columns = columns[1:]
+        columns = _arranged([each for each in columns if each.count()], remarks)
         if len(columns) < 2:
-            raise InputError(f"--features: {table.origin} needs a column of nodes, and after it at least one more.")
-        frames.append(pl.DataFrame(columns).with_columns(as_text_ids(columns[0], nodes)).drop_nulls(columns[0].name))
+            raise InputError(f"--features: {table.origin} needs rows, each with a node and at least one more cell.")
+        ids = as_text_ids(columns[0], nodes)
+        kept = ids.is_in(text.implode()) | ~ids.is_in(PLACEHOLDERS)
+        frames.append(pl.DataFrame(columns).with_columns(ids).filter(kept))
     if any(each.columns != frames[0].columns for each in frames):
         raise InputError("The files of --features have different columns. Join them into one table.")
     return pl.concat(frames, how="vertical_relaxed")
+
+
+def _arranged(columns: list[pl.Series], remarks: list[str]) -> list[pl.Series]:
+    """The ids first, and in a long table then feature and value, wherever the header says that they are."""
+    keys = [key(_name(each)) for each in columns]
+
+    def place(*names: str) -> int | None:
+        return next((keys.index(name) for name in names if name in keys), None)
+
+    # Among many columns, these may be words that were counted.
+    few = len(columns) < _FEWEST_WORDS
+    node = place("node", "nodeid", "id") if few or (keys and is_index(keys[0])) else None
+    node = node if node and (few or node == 1) and not means(_name(columns[0]), "node") else 0
+    if few and (feature := place(*_NAMES_OF_FEATURES)) is not None and (value := place("value")) is not None:
+        return [columns[each] for each in dict.fromkeys([node, feature, value])]
+    unused = {node, 0} if node and is_index(keys[0]) else {node}
+    if few and (label := place("label")) and len(columns) > 2:
+        unused.add(label)
+        remarks.append(f"The column {_shown(columns[label])} of --features is left out: it may give the labels away.")
+    return columns[node : node + 1] + [each for i, each in enumerate(columns) if i not in unused]
+
+
+def _with_ids(frame: Any, nodes: pl.Series) -> Any:
+    """A pandas table, whose ids may be its index though that has no name."""
+    if frame.ndim == 1 or frame.index.name is not None or frame.empty:
+        return frame.reset_index() if frame.ndim == 1 else frame
+    index, first = (nodes.is_in(list(map(str, each.unique()))).sum() for each in (frame.index, frame.iloc[:, 0]))
+    named = means(str(frame.columns[0]), "node") or frame.iloc[:, 0].dtype.kind not in "biuf"
+    return frame.reset_index() if index > 2 * first and not named else frame
 
 
 def _is_header(cells: pl.DataFrame, nodes: pl.Series) -> bool:
@@ -136,7 +170,8 @@ def _is_header(cells: pl.DataFrame, nodes: pl.Series) -> bool:
     first = str(top.item(0, 0) or "").strip()
     if first in nodes:
         return False
-    if is_familiar(first) or is_index(first):
+    counting = cells.width > 3 and top.row(0)[1:] == tuple(map(str, range(cells.width - 1)))
+    if is_familiar(first) or is_index(first) or counting:
         return True
     wordy = [not as_numbers(top[each]).count() and as_numbers(rest[each]).count() for each in cells.columns[:50]]
     unique = [each[0] not in each[1:] for each in cells[:, :2]]
@@ -152,11 +187,13 @@ def _shown(column: pl.Series) -> str:
 
 
 def _is_long(table: pl.DataFrame) -> bool:
-    """A second column of numbers names features only if its header says so, or if nodes often repeat."""
+    """A second column of whole numbers names features only if its header says so, or if nodes often repeat."""
     if table.width > 3:
         return False
     second = table[:, 1]
-    if key(_name(second)) in _NAMES_OF_FEATURES and (as_numbers(second) % 1 == 0).all():
+    if (as_numbers(second) % 1 != 0).sum() > len(second) / 2:
+        return False
+    if key(_name(second)) in _NAMES_OF_FEATURES:
         return True
     given = second.filter(~_is_missing(second))
     return as_numbers(given).count() < len(given) / 2 or table[:, :2].n_unique() > 1.1 * table[:, 0].n_unique()

@@ -13,6 +13,7 @@ from motifmill.learning.embeddings.factors import randomised_svd, standardised
 from motifmill.learning.embeddings.products import inverse, scaled
 from motifmill.learning.embeddings.recipe import Recipe
 from motifmill.learning.embeddings.structure import Structure
+from motifmill.memory import require_memory
 from motifmill.patterns.pattern import Pattern
 
 _FEWEST_WORDS, _DENSEST_WORDS = 32, 0.25
@@ -56,10 +57,10 @@ def prepared(features: sparse.csr_array) -> Any:
     """
     nodes, width = features.shape
     features = features.copy()
-    features.data *= inverse(abs(features).max(axis=0).toarray())[features.indices]
-    features = features.astype(np.float32)
+    features.data /= abs(features).max(axis=0).toarray()[features.indices]
     if width < _FEWEST_WORDS or features.nnz > _DENSEST_WORDS * width * np.count_nonzero(np.diff(features.indptr)):
+        require_memory(32 * nodes * width, "The features", "Give fewer.")
         return standardised(np.arcsinh(standardised(features.toarray()))) / np.float32(width**0.5)
     holders = np.bincount(features.indices, minlength=width)
     features.data *= (1 + np.log((1 + nodes) / (1 + holders)))[features.indices]
-    return scaled(features, inverse(features.power(2).sum(axis=1), 0.5))
+    return scaled(features, inverse(features.power(2).sum(axis=1), 0.5)).astype(np.float32)
