@@ -1,6 +1,7 @@
 """What the graph networks share: their input, and training on the whole graph at each step."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import torch
 from scipy import sparse
@@ -18,9 +19,16 @@ from motifmill.learning.splits import holdout
 
 _DROPOUT = 0.5
 _ENOUGH = 500  # labels. Of fewer, a tenth would be too few to choose an epoch by, and sorely missed.
-_VALIDATED = Schedule(1000, 50, 0.01, decay=5e-5)
-# With nothing to stop it, a network learns a few labels by heart unless it is hindered.
-_FIXED, _WORDS_DROPPED, _LABEL_SMOOTHING = Schedule(120, 1, 0.01, decay=1e-3, averaging=0.95), 0.85, 0.3
+_VALIDATED = Schedule(1000, 50, 0.01)
+_FIXED = Schedule(120, 1, 0.01, averaging=0.95)
+
+
+class Restraint(NamedTuple):
+    """What keeps a network from learning a few labels by heart, where no validation stops it."""
+
+    decay: float
+    words_dropped: float = _DROPOUT
+    label_smoothing: float = 0.0
 
 
 class Inputs:
@@ -33,9 +41,9 @@ class Inputs:
             Operator(features, device) if sparse.issparse(features) else torch.as_tensor(features, device=device)
         )
 
-    def dropped(self, harshly: bool) -> Operator | torch.Tensor:
+    def dropped(self, words: float) -> Operator | torch.Tensor:
         if isinstance(self.whole, Operator):
-            return self.whole.dropped(_WORDS_DROPPED if harshly else _DROPOUT)
+            return self.whole.dropped(words)
         # Each of a few measurements may be needed, where many dimensions repeat each other.
         return dropout(self.whole, self.width >= 32)
 
@@ -43,22 +51,24 @@ class Inputs:
 class Fitted:
     """A model, trained on some labels. `build` gives a module from inputs to each node's logits."""
 
-    def __init__(self, build: Callable[[], nn.Module], inputs: Inputs, numbers: Array, settings: Settings) -> None:
+    def __init__(
+        self, build: Callable[[], nn.Module], inputs: Inputs, restraint: Restraint, numbers: Array, settings: Settings
+    ) -> None:
         training, self._inputs = known(numbers), inputs
         if validated := len(training) >= _ENOUGH:
             training, validation = (training[each] for each in holdout(numbers[training], 0.1, settings.random(3)))
+            restraint = Restraint(5e-5)
         rows, labels = (torch.as_tensor(each, device=settings.device) for each in (training, numbers[training]))
 
         def losses(model: nn.Module) -> Iterator[torch.Tensor]:
-            logits = model(inputs.dropped(harshly=not validated))[rows]
-            yield nn.functional.cross_entropy(logits, labels, label_smoothing=0 if validated else _LABEL_SMOOTHING)
+            logits = model(inputs.dropped(restraint.words_dropped))[rows]
+            yield nn.functional.cross_entropy(logits, labels, label_smoothing=restraint.label_smoothing)
 
         def validate(model: nn.Module) -> float:
             return brier(numbers[validation], self._probabilities(model, validation))
 
-        self.model = train(
-            build, losses, validate if validated else None, _VALIDATED if validated else _FIXED, settings
-        )
+        schedule = (_VALIDATED if validated else _FIXED)._replace(decay=restraint.decay)
+        self.model = train(build, losses, validate if validated else None, schedule, settings)
 
     def probabilities(self, rows: Array) -> Array:
         return self._probabilities(self.model, rows)

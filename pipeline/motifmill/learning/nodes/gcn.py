@@ -7,11 +7,11 @@ from motifmill.learning.embeddings.products import normalised
 from motifmill.learning.evaluation import Classifier
 from motifmill.learning.models import Settings
 from motifmill.learning.neural.operators import Operator
-from motifmill.learning.nodes.convolution import Fitted, Inputs, dropout, glorot
+from motifmill.learning.nodes.convolution import Fitted, Inputs, Restraint, dropout, glorot
 from motifmill.learning.nodes.task import Task
 from motifmill.memory import require_memory
 
-_WIDTH = 64
+_WIDTH, _RESTRAINT = 64, Restraint(5e-3)
 
 
 class Gcn(nn.Module):
@@ -33,4 +33,4 @@ def classifier(task: Task, settings: Settings) -> Classifier:
     def build() -> Gcn:
         return Gcn(smoothing, inputs.width, task.classes)
 
-    return lambda numbers, asked: Fitted(build, inputs, numbers, settings).probabilities(asked)
+    return lambda numbers, asked: Fitted(build, inputs, _RESTRAINT, numbers, settings).probabilities(asked)

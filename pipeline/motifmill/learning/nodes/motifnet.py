@@ -17,14 +17,14 @@ from motifmill.learning.embeddings.products import normalised, transition
 from motifmill.learning.evaluation import Classifier
 from motifmill.learning.models import Settings
 from motifmill.learning.neural.operators import Operator
-from motifmill.learning.nodes.convolution import Fitted, Inputs, dropout, glorot
+from motifmill.learning.nodes.convolution import Fitted, Inputs, Restraint, dropout, glorot
 from motifmill.learning.nodes.propagation import directions
 from motifmill.learning.nodes.task import Task
 from motifmill.memory import require_memory
 from motifmill.patterns.names import captions
 from motifmill.patterns.pattern import Pattern
 
-_WIDTH = 32
+_WIDTH, _RESTRAINT = 32, Restraint(3e-3, words_dropped=0.85, label_smoothing=0.3)
 _EAGER = 3.0  # times the logits of α, which would otherwise hardly move before the other weights have fitted
 _BYTES_PER_PAIR = 100
 
@@ -99,17 +99,21 @@ class MotifNet(nn.Module):
 
 
 def classifier(task: Task, settings: Settings) -> Classifier:
-    structure, inputs, filters = task.structure, Inputs(task, settings), None
+    structure, inputs = task.structure, Inputs(task, settings)
+    filters: Mixture | list[Operator]
     terms = (len(task.motifs) or 13) * task.order**2 if task.form == "m" else 2 ** (task.order + 1)
     require_memory(16 * structure.nodes * _WIDTH * (terms + 8), "MotifNet", "Use the default model.")
     if task.form == "m":
         matrices, legend = operators(task)
-        filters = Mixture([each for each in matrices if each.nnz] or matrices[:1], settings.device)
+        filters = Mixture([each for each in matrices if each.nnz], settings.device)
     else:
         filters = [Operator(transition(each), settings.device) for each in directions(structure)]
 
+    def build() -> MotifNet:
+        return MotifNet(filters, inputs.width, task.classes, task.order)
+
     def classify(numbers: Array, asked: Array) -> Array:
-        fitted = Fitted(lambda: MotifNet(filters, inputs.width, task.classes, task.order), inputs, numbers, settings)
+        fitted = Fitted(build, inputs, _RESTRAINT, numbers, settings)
         if task.form == "m":
             task.tables.setdefault("motif_weights", _weights(fitted.model, legend))
         return fitted.probabilities(asked)
@@ -145,6 +149,6 @@ def _weights(model: MotifNet, legend: pl.DataFrame) -> pl.DataFrame:
     for number, layer in enumerate(model.layers, 1):
         for step, shares in enumerate(layer.alpha().cpu().numpy(), 1):
             columns[f"layer{number}_step{step}"] = column = np.zeros(len(occurs))
-            column[occurs] = shares[: occurs.sum()]
+            column[occurs] = shares
     table = legend.with_columns(weight=np.mean(list(columns.values()), axis=0), **columns)
     return table.sort("weight", descending=True, maintain_order=True)
