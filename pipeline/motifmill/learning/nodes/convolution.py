@@ -21,6 +21,7 @@ _DROPOUT = 0.5
 _ENOUGH = 500  # labels. Of fewer, a tenth would be too few to choose an epoch by, and sorely missed.
 _VALIDATED = Schedule(1000, 50, 0.01)
 _FIXED = Schedule(120, 1, 0.01, averaging=0.95)
+_MEMORY, _RAMP = 0.8, 60  # of the temporal ensemble: its decay in an epoch, and the epochs until it counts in full
 
 
 class Restraint(NamedTuple):
@@ -48,6 +49,21 @@ class Inputs:
         return dropout(self.whole, self.width >= 32)
 
 
+class TemporalEnsemble:
+    """Draws every node toward the sharpened mean of its recent predictions (Laine and Aila, 2017), so that those
+    with no label teach too. Its weight grows from nothing, since early predictions are guesses.
+    """
+
+    def __init__(self) -> None:
+        self._mean, self._epochs = 0.0, 0
+
+    def disagreement(self, logits: torch.Tensor) -> torch.Tensor:
+        found = logits.softmax(1)
+        self._mean, self._epochs = _MEMORY * self._mean + (1 - _MEMORY) * found.detach(), self._epochs + 1
+        target = nn.functional.normalize(self._mean**2, 1, 1)
+        return min(1, self._epochs / _RAMP) * (found - target).square().sum(1).mean()
+
+
 class Fitted:
     """A model, trained on some labels. `build` gives a module from inputs to each node's logits."""
 
@@ -60,9 +76,12 @@ class Fitted:
             restraint = Restraint(5e-5)
         rows, labels = (torch.as_tensor(each, device=settings.device) for each in (training, numbers[training]))
 
+        ensemble = TemporalEnsemble()
+
         def losses(model: nn.Module) -> Iterator[torch.Tensor]:
-            logits = model(inputs.dropped(restraint.words_dropped))[rows]
-            yield nn.functional.cross_entropy(logits, labels, label_smoothing=restraint.label_smoothing)
+            logits = model(inputs.dropped(restraint.words_dropped))
+            loss = nn.functional.cross_entropy(logits[rows], labels, label_smoothing=restraint.label_smoothing)
+            yield loss if validated else loss + ensemble.disagreement(logits)
 
         def validate(model: nn.Module) -> float:
             return brier(numbers[validation], self._probabilities(model, validation))

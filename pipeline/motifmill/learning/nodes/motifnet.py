@@ -24,7 +24,7 @@ from motifmill.memory import require_memory
 from motifmill.patterns.names import captions
 from motifmill.patterns.pattern import Pattern
 
-_WIDTH, _RESTRAINT = 32, Restraint(3e-3, words_dropped=0.85, label_smoothing=0.3)
+_WIDTH, _RESTRAINT = 32, Restraint(3e-3, words_dropped=0.7, label_smoothing=0.3)
 _EAGER = 3.0  # times the logits of α, which would otherwise hardly move before the other weights have fitted
 _BYTES_PER_PAIR = 100
 
