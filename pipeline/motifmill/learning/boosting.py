@@ -8,8 +8,10 @@ from sklearn.linear_model import LogisticRegression
 from motifmill.kernels.jit import Array
 from motifmill.learning.linear import fitted
 from motifmill.learning.models import Settings
+from motifmill.notices import log
 
-_SAMPLE, _SHUFFLED = 5000, 300  # rows
+_SAMPLE, _SHUFFLED, _AT_ONCE = 5000, 300, 4000  # rows
+_SLOW = 100_000
 
 
 class Boosting:
@@ -18,6 +20,8 @@ class Boosting:
 
     def __init__(self, features: pl.DataFrame, truth: Array, settings: Settings, rounds: int | None = None) -> None:
         self.names, rows, many = features.columns, features.to_numpy(), features.height > 50_000
+        if features.height > _SLOW:
+            log.info(f"Boosting on {features.height:,} examples.")
         self._trees = HistGradientBoostingClassifier(
             learning_rate=0.12,
             max_iter=rounds or (150 if many else 60),
@@ -42,15 +46,19 @@ class Boosting:
         return np.arcsinh(np.nan_to_num(rows) / self._units.astype(float))
 
     def log_odds(self, rows: Array) -> Array:
-        smooth = self._linear.decision_function(((self._logs(rows) - self._mean) / self._sd).clip(-8, 8))
-        return (self._trees.decision_function(rows) + smooth) / 2
+        found = np.empty(len(rows))
+        for first in range(0, len(rows), _AT_ONCE):  # each tree reads all the rows, so they should stay in the cache
+            some = np.array(rows[first : first + _AT_ONCE], float, order="C")
+            smooth = self._linear.decision_function(((self._logs(some) - self._mean) / self._sd).clip(-8, 8))
+            found[first : first + _AT_ONCE] = (self._trees.decision_function(some) + smooth) / 2
+        return found
 
     def importance(self, features: pl.DataFrame, random: np.random.Generator) -> pl.DataFrame:
-        """The table `features`: how far the log odds move when a column is shuffled, as a `share` of all columns'."""
+        """The table `features`: how far the trees' log odds move when a column is shuffled, as a `share` of all."""
         rows = random.permutation(features.to_numpy())[:_SHUFFLED]
         shuffled, columns = np.tile(rows, (len(self.names), 1, 1)), np.arange(len(self.names))
         shuffled[columns, :, columns] = np.roll(rows, 1, axis=0).T
-        moved = self.log_odds(shuffled.reshape(-1, len(columns))).reshape(len(columns), -1) - self.log_odds(rows)
-        moved = np.abs(moved).mean(1)
+        trees = self._trees.decision_function
+        moved = np.abs(trees(shuffled.reshape(-1, len(columns))).reshape(len(columns), -1) - trees(rows)).mean(1)
         found = pl.DataFrame({"feature": self.names, "share": moved / (moved.sum() or 1)})
         return found.sort("share", descending=True, maintain_order=True)

@@ -1,7 +1,7 @@
 """Gradient boosting on any features of pairs."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,8 @@ from motifmill.learning.models import Settings
 _SHOWN = 300  # pairs that tell the features' importance
 
 
-class Boosted(NamedTuple):
+@dataclass(frozen=True)
+class Boosted:
     """A score is the chance of a link, were half of the pairs missing links and the others uniform non-edges."""
 
     describe: Describe

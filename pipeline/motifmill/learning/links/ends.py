@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from scipy.sparse import csgraph
 
 from motifmill.graph.csr import IN, MUTUAL, OUT, Csr
@@ -32,7 +33,7 @@ class Ends(NamedTuple):
 def ends_of(network: Network, own: int, orbit_size: int) -> Ends:
     """The nodes after the network's `own` change nothing for those."""
     graph, matrix, degree = network.csr, adjacency(network.csr), degrees(network.csr).astype(float)
-    orbits = Orbits(orbit_size, directed=False).table(graph).drop("node").cast(float).to_numpy().T
+    orbits = Orbits(orbit_size, directed=False).table(graph).drop("node").cast(pl.Float64).to_numpy().T
     around, inverse = orbits[1] + 2 * orbits[3] + degree, (1 / np.maximum(degree, 1)).astype(np.float32)
     # Numbers follow the degrees in the whole network, so to rank by them would tell of hidden edges.
     rank = np.argsort(np.lexsort((-around, -degree)))

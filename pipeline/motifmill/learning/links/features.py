@@ -1,7 +1,8 @@
 """Describes pairs by their graphlet positions, their walks and their ends, as a reduction."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -14,7 +15,7 @@ from motifmill.graphlets import Orbits
 from motifmill.kernels.jit import Array
 from motifmill.learning.links import positions, walks
 from motifmill.learning.links.ends import Ends, ends_of, likeness, share
-from motifmill.learning.links.view import Carried, Hiding, View
+from motifmill.learning.links.view import Carried, Hiding, Latest, View
 
 Describe = Callable[[View, Array], pl.DataFrame]  # from a view and pairs to named Float32 columns
 
@@ -42,7 +43,11 @@ def describer(view: View) -> Describe:
 
     def describe(view: View, pairs: Array) -> pl.DataFrame:
         order = np.argsort(pairs.min(1), kind="stable")  # mostly by the greater end, whose work its pairs share
-        return view.run(PairFeatures(view.hiding, Carried(pairs[order]), steps, orbit_size))[np.argsort(order)]
+        asked = Carried(
+            np.where(pairs < view.own, pairs, view.own + np.arange(2))[order]
+        )  # two strangers stand for any number
+        hiding = replace(view.hiding, nodes=view.own + 2)
+        return view.run(PairFeatures(hiding, asked, steps, orbit_size))[np.argsort(order)]
 
     return describe
 
@@ -60,25 +65,26 @@ class PairFeatures(Reduction):
 
     @property
     def preparation(self) -> Hashable:
-        return "ends", self.hiding, self.orbit_size
+        return PairFeatures, self.orbit_size
 
     def memory(self, nodes: int, pairs: int, threads: int) -> int:
         return Orbits(self.orbit_size, False).memory(nodes, pairs, 1) + 1500 * nodes + threads * (50 * nodes + 2**27)
 
-    def prepare(self, network: Network, number: int) -> Ends:
-        return ends_of(self.hiding(network), network.nodes, self.orbit_size)
+    def prepare(self, network: Network, number: int) -> Latest:
+        return Latest(network)
 
     def plan(self, network: Network, prepared: Prepared, pace: Pace) -> Plan:
         uncached = 1 + min(3.0, len(network.csr.link) / 2e6)
         costs = np.full(len(self.pairs.array), 2e-8 * walks.BUDGET * uncached)
         return pace.plan(np.maximum(costs, 2 / _MOST_IN_A_PART * (len(costs) > _MOST_IN_A_PART)), network.nodes)
 
-    def run(self, prepared: Ends, part: Part) -> pl.DataFrame:
+    def run(self, prepared: Latest, part: Part) -> pl.DataFrame:
+        ends = prepared.of(self.hiding, partial(ends_of, own=prepared.whole.nodes, orbit_size=self.orbit_size))
         asked = self.pairs.array[part.first : part.stop]
-        turned = prepared.rank[asked[:, 0]] > prepared.rank[asked[:, 1]]
+        turned = ends.rank[asked[:, 0]] > ends.rank[asked[:, 1]]
         pairs = np.where(turned[:, None], asked[:, ::-1], asked)
         order = np.argsort(pairs[:, 0], kind="stable")
-        columns = _columns(prepared, np.ascontiguousarray(pairs[order]), turned[order], self.steps)
+        columns = _columns(ends, np.ascontiguousarray(pairs[order]), turned[order], self.steps)
         back = np.argsort(order)
         return pl.DataFrame({name: column.astype(np.float32)[back] for name, column in columns.items()})
 

@@ -5,8 +5,8 @@ shortlist. The model is told which pairs are on it, and their log odds are corre
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -23,7 +23,8 @@ from motifmill.learning.models import Settings
 _RIVALS = 2  # for each hidden edge
 
 
-class Focused(NamedTuple):
+@dataclass(frozen=True)
+class Focused:
     boosted: Boosted
     listed: Callable[[View], Array]
     excess: float  # how much more often a non-edge on the shortlist was drawn than another

@@ -1,6 +1,6 @@
 """Scores that need no training, from a pair's common neighbours and its ends' degrees. They ignore directions."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,7 +16,8 @@ NAMES = ("common-neighbours", "jaccard", "adamic-adar")
 _WEDGES_AT_ONCE = 2e6
 
 
-class Heuristic(NamedTuple):
+@dataclass(frozen=True)
+class Heuristic:
     name: str
 
     def __call__(self, view: View, pairs: Array) -> Array:

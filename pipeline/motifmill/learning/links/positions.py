@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.graph.csr import IN, OUT, Csr, degree, entries, reverse
+from motifmill.graph.csr import IN, MUTUAL, OUT, Csr, degree, entries, reverse
 from motifmill.graph.scans import clear, marked
 from motifmill.kernels.jit import Array, i64, kernel, step, u64
 
@@ -141,7 +141,7 @@ def indices(found: Tally) -> dict[str, Array]:
 
 def directions(found: Tally, turned: Array) -> dict[str, Array]:
     """By each step's direction on the way from source to target. A pair is `turned` if its target came first."""
-    back, words = [0, IN, OUT, 3], ["", "out", "in", "mutual"]
+    back, words = np.array([0, IN, OUT, MUTUAL]), ["", "out", "in", "mutual"]
     wedges = np.where(turned[:, None, None], found.wedges.swapaxes(1, 2), found.wedges)[:, :, back]
     opposite = found.paths[np.ix_(np.arange(len(turned)), back, back, back)].transpose(0, 3, 2, 1)
     ways = np.array([[0, 1, 0, 1], [0, 0, 1, 1]])  # a mutual link goes both ways

@@ -17,7 +17,7 @@ from motifmill.graph.reduction import Prepared, Reduction
 from motifmill.kernels.jit import Array, i64, kernel, u64
 from motifmill.learning.links.heuristics import Heuristic
 from motifmill.learning.links.ranking import falling, highest, highest_of
-from motifmill.learning.links.view import NO_PAIRS, Carried, Hiding, View
+from motifmill.learning.links.view import NO_PAIRS, Carried, Hiding, Latest, View
 from motifmill.learning.links.walks import BUDGET, Spread, empty_spread, walk_from
 
 _FOR_EACH_WANTED, _FEWEST, _FEWEST_FOR_A_NODE, _MOST = 20, 50_000, 500, 500_000
@@ -81,24 +81,25 @@ class Flows(Reduction):
 
     @property
     def preparation(self) -> Hashable:
-        return self.hiding
+        return Flows
 
-    def prepare(self, network: Network, number: int) -> Csr:
-        return self.hiding(network).csr
+    def prepare(self, network: Network, number: int) -> Latest:
+        return Latest(network)
 
     def plan(self, network: Network, prepared: Prepared, pace: Pace) -> Plan:
         roots, entries = len(self.roots.array) if self.roots else network.nodes, len(network.csr.link)
         return pace.plan(np.full(roots, 1.5e-8 * min(self.budget, entries)), network.nodes)
 
-    def run(self, prepared: Csr, part: Part) -> pl.DataFrame:
+    def run(self, prepared: Latest, part: Part) -> pl.DataFrame:
+        graph = prepared.of(self.hiding, lambda network: network.csr)
         roots = self.roots.array[part.first : part.stop] if self.roots else np.arange(part.first, part.stop)
-        spread, each = empty_spread(len(prepared.split), 3, self.budget), self.roots is not None
+        spread, each = empty_spread(len(graph.split), 3, self.budget), self.roots is not None
         pairs, flows = np.empty((_ROWS_AT_ONCE, 2), np.int64), np.empty(_ROWS_AT_ONCE)
         found, floor = [(NO_PAIRS, np.empty(0))], 0.0
         block = _ROWS_AT_ONCE // (2 * spread.nodes.shape[1])
         for first in range(0, len(roots), block):
             own = np.array(roots[first : first + block], np.int64)
-            made = _flows(prepared, own, self.budget, each, 2 + self.two_mode, floor, spread, pairs, flows)
+            made = _flows(graph, own, self.budget, each, 2 + self.two_mode, floor, spread, pairs, flows)
             found.append(highest(pairs[:made], flows[:made], self.most, each))
             if not each and sum(len(kept) for kept, _ in found) > 2 * self.most:
                 found = [highest_of(found, self.most)]

@@ -1,8 +1,10 @@
 """A network as a model may see it: without the edges that are hidden from it."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -48,6 +50,20 @@ class Hiding:
         np.bitwise_and.at(pairs.link, at, kept.astype(np.uint8))
         left = pairs.link != 0
         return Network(csr.from_pairs(self.nodes, csr.Pairs(*(column[left] for column in pairs))), whole.directed)
+
+
+class Latest:
+    """What a worker has made of a view. A job goes through many views, one after another, so it keeps the last."""
+
+    def __init__(self, whole: Network) -> None:
+        self.whole, self._kept, self._lock = whole, dict[Hiding, Any](), threading.Lock()
+
+    def of(self, hiding: Hiding, make: Callable[[Network], Any]) -> Any:
+        with self._lock:
+            if hiding not in self._kept:
+                self._kept.clear()
+                self._kept[hiding] = make(hiding(self.whole))
+            return self._kept[hiding]
 
 
 @dataclass(frozen=True, eq=False)

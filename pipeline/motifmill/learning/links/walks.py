@@ -5,7 +5,7 @@ spaced entries each get 1 / `budget`, which is systematic sampling. So no step c
 hubs, and walks in a sparse neighbourhood are exact.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,7 +57,7 @@ def walk_from(graph: Csr, origin: int, budget: int, spread: Spread) -> None:
 
 
 @step
-def _arrive(spread: Spread, after: int, reached: int, node: int, mass: float) -> int:
+def _arrive(spread: Spread, after: int, reached: int, node: int, mass: Any) -> int:
     """Each node is written, and kept only if new, which is faster than a branch."""
     before = spread.arriving[node]
     spread.nodes[u64(after), u64(reached)], spread.arriving[node] = node, before + mass

@@ -1,6 +1,6 @@
 """The default: gradient boosting on the features of a set's undecided pairs, taught with the query's near misses."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -46,7 +46,8 @@ def fit(view: View, settings: Settings, motif: Motif, top: int | None = None) ->
     return Boosted(describe, Boosting(pl.concat(features), np.concatenate(truths), settings))
 
 
-class Chances(NamedTuple):
+@dataclass(frozen=True)
+class Chances:
     """Turns a link's score at even odds into its chance, were a tenth of the edges missing."""
 
     scorer: Focused

@@ -1,6 +1,6 @@
 """Mul, Min and Avg (Besta et al., 2022): a set's score from those of its links."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -35,10 +35,12 @@ def combined(rule: str, needed: Array, present: Array, scores: Array) -> Array:
     if rule == "avg":
         signed = (np.where(needed, scores, -scores) * ~present).sum(1) / np.maximum((~present).sum(1), 1)
         return np.where(present[:, needed].all(1), 1, signed.clip(min=0))
-    return {"mul": np.prod, "min": np.min}[rule](np.where(needed, scores, 1 - scores), axis=1)
+    terms = np.where(needed, scores, 1 - scores)
+    return terms.prod(1) if rule == "mul" else terms.min(1)
 
 
-class Combination(NamedTuple):
+@dataclass(frozen=True)
+class Combination:
     motif: Motif
     rule: str
     links: Scorer

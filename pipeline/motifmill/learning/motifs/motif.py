@@ -52,7 +52,7 @@ class Motif:
         return view.links(sets[:, ends].reshape(-1, 2)).reshape(len(sets), len(ends)) & ways != 0
 
     def formed(self, view: View, sets: Array) -> Array:
-        return (self.present(view, sets) == self.terms.needed).all(1)
+        return np.equal(self.present(view, sets), self.terms.needed).all(1)
 
     def possible(self, view: View, sets: Array) -> Array:
         """Whether more edges could make each an occurrence."""

@@ -62,7 +62,7 @@ def swapped(motif: Motif, view: View, sets: Array, random: np.random.Generator) 
     positions = (draws >= weights[:, None]).sum(2)
     positions[np.arange(max(_SWAPS)) >= random.choice(_SWAPS, (len(sets), 1))] = -1
     sides, others = np.zeros(view.own, np.uint8) if view.sides is None else view.sides, sets.copy()
-    _swap(view.network.csr, sides, positions, random.integers(2**64, dtype=np.uint64), others)
+    _swap(view.network.csr, sides, positions, u64(random.integers(2**63)), others)
     return others
 
 

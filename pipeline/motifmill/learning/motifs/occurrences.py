@@ -3,7 +3,7 @@
 import numpy as np
 
 from motifmill.kernels.interrupts import check_interrupt
-from motifmill.kernels.jit import Array
+from motifmill.kernels.jit import Array, u64
 from motifmill.learning.links.view import View
 from motifmill.learning.motifs.motif import Motif
 from motifmill.matching import Matcher, rejection
@@ -24,9 +24,7 @@ def occurrences(motif: Motif, view: View, most: int, random: np.random.Generator
         trees = count_trees(search)
         while sum(map(len, found)) < most and len(found) <= _MOST_BATCHES:
             check_interrupt()
-            found.append(
-                draw_occurrences(search, trees, rejection.TRIALS, random.integers(2**64, dtype=np.uint64))[:most]
-            )
+            found.append(draw_occurrences(search, trees, rejection.TRIALS, u64(random.integers(2**63)))[:most])
         found = [rejection.distinct(np.vstack(found), motif.pattern.demands)]
     sets = random.permutation(np.vstack(found))[:most].astype(np.int64)
     # The search orders equivalent nodes by number, which a near miss would not be.

@@ -79,8 +79,9 @@ def with_other_negatives(motif: Motif, view: View, lesson: Examples, random: np.
     others[kinds == "grown"] = _grown(lesson.view, others[kinds == "grown"], random)
     taken = (kinds != "swapped") & np.diff(np.sort(others)).all(1) & ~motif.formed(view, others)
     negative[taken] = others[taken]
-    found = shown(motif, lesson.view, np.vstack([positive, negative]), lesson.truth)
-    return found._replace(joined=np.tile(np.logical_and(*np.split(found.joined, 2)), (2, 1, 1)))
+    sets = motif.arranged(lesson.view, np.vstack([positive, negative]))
+    shared = np.logical_and(*np.split(motif.joined(lesson.view, sets), 2))
+    return Sets(lesson.view, sets, lesson.truth, np.vstack([shared, shared]))
 
 
 def _grown(view: View, sets: Array, random: np.random.Generator) -> Array:

@@ -28,9 +28,9 @@ class Graphs(NamedTuple):
         matrix = sparse.csr_array((np.ones(len(ends[0]), np.float32), ends), (nodes, nodes))
         rows = np.where(places < sizes[:, None], (np.cumsum(sizes) - sizes)[:, None] + places, nodes)
         inverse = 1 / np.diff(matrix.indptr).astype(np.float32)[:, None]
-        return cls(
-            Operator(matrix, device, symmetric=True), *(torch.from_numpy(each).to(device) for each in (inverse, rows))
-        )
+        adjacency = Operator(matrix, device, symmetric=True)
+        del adjacency.matrix  # batches are kept, and one that is symmetric needs only its tensor
+        return cls(adjacency, *(torch.from_numpy(each).to(device) for each in (inverse, rows)))
 
 
 def nodes_kept(sizes: Array) -> int:
