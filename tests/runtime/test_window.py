@@ -86,6 +86,6 @@ def test_a_worker_that_cannot_keep_the_store_ends_the_job():
 
 def test_a_job_too_large_for_this_machine_is_refused(edges, counted, monkeypatch):
     monkeypatch.setattr(dask_engine, "memory_limit", lambda: 10**8)
-    with pytest.raises(mm.InputError, match=r"memory on this machine, which has 0\.10 GB"):
+    with pytest.raises(mm.InputError, match=r"memory on this machine, which may use 0\.10 GB"):
         mm.count(edges, directed=True, size=3)
     assert not counted

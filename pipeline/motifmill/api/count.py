@@ -3,6 +3,7 @@ from typing import Any
 from motifmill.api.command import command
 from motifmill.graph.collection import is_collection
 from motifmill.options.census import Count
+from motifmill.runtime.blocks import BlockCensus, by_blocks
 from motifmill.runtime.censuses import plan_method, with_disjoint
 from motifmill.runtime.circuits import CircuitJob
 from motifmill.runtime.collections import Censuses, collection_tables
@@ -31,6 +32,10 @@ def count_one(job: Any) -> Made:
         motifs = as_circuits(job, census_table(reduce(job, circuits), spec.size, job.graph.directed))
     else:
         method = plan_method(job, spec)
-        census, facts = with_disjoint(job, spec, reduce(job, method.census)), method.facts
+        if cut := by_blocks(job, method.census, asked=spec.blocks):
+            supply = BlockCensus(job, cut)
+            census, facts = reduce(job, cut, supply.plan(1), supply), method.facts | {"blocks": cut.groups}
+        else:
+            census, facts = with_disjoint(job, spec, reduce(job, method.census)), method.facts
         motifs = census_table(census, spec.size, job.graph.directed)
     return {"motifs": with_intensity(job, motifs, weights)}, facts

@@ -45,7 +45,9 @@ def _run_one(job: Any) -> Made:
     fractions = {each["size"]: each["fraction"] for each in (method and method.designs) or ()}
     motifs = motif_table(census, counts, rows, job.graph.directed, fractions, spec)
     motifs = with_intensity(job, as_circuits(job, motifs) if circuits else motifs, weights, spec.replicas)
-    return {"motifs": motifs, "replicas": replicas}, (method.facts if method else {}) | {"null": null.record}
+    return {"motifs": motifs, "replicas": replicas}, (method.facts if method else {}) | null.facts | {
+        "null": null.record
+    }
 
 
 def _for_the_summary(job: CircuitJob, motifs: Any) -> dict[str, Any]:

@@ -4,6 +4,7 @@ Stores number nodes by falling degree, so a node's lower neighbours are the few 
 a hub is a root first and then out of the graph. Only speed rests on that: kernels are right for any order.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from motifmill.kernels.search import find
 
 # A link, seen from the node that owns the list. In an undirected graph every link is MUTUAL.
 OUT, IN, MUTUAL = 1, 2, 3
-MAX_NODES = MAX_PAIRS = 2**31 - 1
+MAX_NODES = MAX_PAIRS = 2**31 - 1  # a graph with more pairs is worked on by blocks
 
 
 class Csr(NamedTuple):
@@ -78,14 +79,14 @@ def reverse(link: int) -> int:
 
 def pairs_of_arcs(source: Array, target: Array, directed: bool) -> Pairs:
     """Merges repeats and opposite arcs, drops loops, and sorts."""
-    keys, pairs = np.empty(len(source), np.uint64), _empty_pairs(len(source))
+    keys, pairs = np.empty(len(source), np.uint64), empty_pairs(len(source))
     _pack(source, target, directed, keys)
     keys.sort()
     count = _merge(keys, pairs)
     return Pairs(*(column[:count] for column in pairs))
 
 
-def _empty_pairs(count: int) -> Pairs:
+def empty_pairs(count: int) -> Pairs:
     return Pairs(np.empty(count, np.uint32), np.empty(count, np.uint32), np.empty(count, np.uint8))
 
 
@@ -118,6 +119,16 @@ def empty(nodes: int, pairs: int) -> Csr:
         np.empty(2 * pairs, np.uint32),
         np.empty(2 * pairs, np.uint8),
     )
+
+
+def joined_pairs(most: int, parts: Iterable[Pairs]) -> Pairs:
+    """Holds only one of the parts at a time."""
+    pairs, done = empty_pairs(most), 0
+    for part in parts:
+        for column, values in zip(pairs, part):
+            column[done : done + len(values)] = values
+        done += len(part.low)
+    return Pairs(*(column[:done] for column in pairs))
 
 
 def from_pairs(nodes: int, pairs: Pairs) -> Csr:
@@ -167,7 +178,7 @@ def _append(graph: Csr, cursor: Array, u: int, v: int, link: int) -> None:
 
 def pairs_of(graph: Csr) -> Pairs:
     """The pairs in ascending order, which is that of the upper entries."""
-    pairs = _empty_pairs(len(graph.link) // 2)
+    pairs = empty_pairs(len(graph.link) // 2)
     _upper_entries(graph, pairs)
     return pairs
 

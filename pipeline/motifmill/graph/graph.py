@@ -2,7 +2,7 @@
 
 import ast
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -12,11 +12,12 @@ import polars as pl
 
 from motifmill.errors import InputError
 from motifmill.graph import csr
-from motifmill.graph.network import Network, from_arcs
+from motifmill.graph.network import Linked, Network, linked_by
 from motifmill.graph.objects import as_igraph, as_networkx
 from motifmill.kernels.jit import Array
+from motifmill.memory import require_memory
 from motifmill.storage.folder import Folder, scratch
-from motifmill.storage.tables import Chunk, Tables, as_bytes, files_for, store
+from motifmill.storage.tables import Chunk, Tables, as_bytes, as_frame, files_for, store
 
 _ROWS_PER_CHUNK = 2_000_000
 
@@ -60,7 +61,7 @@ class Graph:
     @property
     def sides(self) -> Array | None:
         """Each node's side, if the input had two."""
-        return self.nodes["side"].to_numpy(writable=True) if self.info.get("two_mode") else None
+        return self.node_column("side") if self.info.get("two_mode") else None
 
     @property
     def edges(self) -> pl.DataFrame:
@@ -99,29 +100,35 @@ class Graph:
             return self.named(frame, *columns)
         return [partial(self.named, rows, *columns) for rows in frame.iter_slices(_ROWS_PER_CHUNK)]
 
+    def node_column(self, name: str, convert: Callable[[pl.Series], Array] = pl.Series.to_numpy) -> Array:
+        """A part at a time, since the ids may not fit in memory."""
+        return np.concatenate([convert(part[name]) for part in self.tables.frames("nodes")])
+
+    def node_colours(self) -> Array | None:
+        labels = self.info["node_labels"]
+        return None if labels is None else self.node_column("label", partial(colours_of, palette=labels))
+
+    def pieces(self, sent: bool = False) -> Iterator[Callable[[], Linked]]:
+        """Each reads one shard, which has both arcs of its pairs. One that is `sent` holds the shard itself."""
+        for shard in self.tables.chunks("edges"):
+            yield partial(_linked, as_bytes(shard) if sent else shard, self.directed, self.info["edge_labels"])
+
     def network(self) -> Network:
         """The arrays that kernels read, built once."""
-        labels = self.info["node_labels"]
-        if self._network is None:
-            node_colours = None if labels is None else colours_of(self.nodes["label"], labels)
-            with self._lock:
-                self._network = self._network or self._build(node_colours)
+        with self._lock:
+            self._network = self._network or self._build()
         return self._network
 
-    def _build(self, node_colours: Array | None) -> Network:
-        n, edge_labels = self.info["nodes"], self.info["edge_labels"]
+    def _build(self) -> Network:
+        n, m, edge_labels = self.info["nodes"], self.info["pairs"], self.info["edge_labels"]
+        if m > csr.MAX_PAIRS:
+            raise InputError(f"This needs the whole network, and the limit for that is {csr.MAX_PAIRS:,} linked pairs.")
+        require_memory(building_bytes(self.info), "The whole network", "Only exact censuses can work by blocks.")
         if edge_labels is not None:
-            edges = pl.concat(self.shards())
-            colours = colours_of(edges["label"], edge_labels) + np.uint32(1)
-            return from_arcs(n, *_ends(edges), colours, self.directed, node_colours)
-        m, done = self.info["pairs"], 0
-        pairs = csr.Pairs(np.empty(m, np.uint32), np.empty(m, np.uint32), np.empty(m, np.uint8))
-        for shard in self.shards():  # both arcs of a pair are in one shard
-            found = csr.pairs_of_arcs(*_ends(shard), self.directed)
-            for column, values in zip(pairs, found):
-                column[done : done + len(values)] = values
-            done += len(found.low)
-        return Network(csr.from_pairs(n, pairs), self.directed, node_colours)
+            pairs, colours = _linked(pl.concat(self.shards()), self.directed, edge_labels)
+        else:
+            pairs, colours = csr.joined_pairs(m, (piece().pairs for piece in self.pieces())), None
+        return Network(csr.from_pairs(n, pairs), self.directed, self.node_colours(), colours)
 
     def address(self) -> Tables:
         """What other machines need to find the graph. One that has no store gets a temporary one."""
@@ -139,6 +146,17 @@ class Graph:
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"
         return f"<Graph: {kind}, {self.info['nodes']:,} nodes, {self.info['edges']:,} edges>"
+
+
+def building_bytes(info: dict[str, Any]) -> int:
+    """At the peak of making a graph's `Network`."""
+    return 12 * info["nodes"] + (19 if info["edge_labels"] is None else 80) * info["pairs"]
+
+
+def _linked(shard: Chunk, directed: bool, edge_labels: list[str] | None) -> Linked:
+    edges = as_frame(shard)
+    colours = None if edge_labels is None else colours_of(edges["label"], edge_labels) + np.uint32(1)
+    return linked_by(*_ends(edges), colours, directed)
 
 
 def as_given(frame: pl.DataFrame, info: dict[str, Any], *columns: str) -> pl.DataFrame:

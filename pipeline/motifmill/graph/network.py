@@ -5,44 +5,61 @@ from typing import NamedTuple
 import numpy as np
 
 from motifmill.graph import csr
-from motifmill.graph.csr import IN, OUT, Csr
+from motifmill.graph.csr import IN, OUT, Csr, Pairs
 from motifmill.kernels.jit import Array
+
+
+class Linked(NamedTuple):
+    """Some linked pairs, in ascending order."""
+
+    pairs: Pairs
+    colours: Array | None  # uint32 [pairs, 2]: the colour of low -> high and of high -> low, from 1; 0 is no arc
+
+    def arcs(self, directed: bool) -> tuple[Array, Array, Array | None]:
+        """Sources, targets and colours. An undirected edge comes once."""
+        pairs, colours = self
+        if colours is not None:
+            both = [colours[pairs.link != IN, 0], colours[pairs.link != OUT, 1]]
+            colours = np.concatenate(both) if directed else both[0]
+        return *csr.arcs_of(pairs, directed), colours
 
 
 class Network(NamedTuple):
     csr: Csr
     directed: bool
     node_colours: Array | None = None  # uint32 [n]
-    # uint32 [pairs, 2], in the order of `pairs_of`: the colour of low -> high and of high -> low, from 1; 0 is no arc
-    arc_colours: Array | None = None
+    arc_colours: Array | None = None  # as those of `linked`
 
     @property
     def nodes(self) -> int:
         return len(self.csr.split)
 
+    def linked(self) -> Linked:
+        return Linked(csr.pairs_of(self.csr), self.arc_colours)
 
-def from_arcs(
-    nodes: int, source: Array, target: Array, colour: Array | None, directed: bool, node_colours: Array | None = None
-) -> Network:
-    """Builds a network from arcs with no loops or repeats. An undirected edge comes once."""
+
+def linked_by(source: Array, target: Array, colour: Array | None, directed: bool) -> Linked:
+    """From arcs with no loops or repeats. An undirected edge comes once."""
     pairs = csr.pairs_of_arcs(source, target, directed)
     if colour is None:
-        return Network(csr.from_pairs(nodes, pairs), directed, node_colours)
+        return Linked(pairs, None)
     colours = np.zeros((len(pairs.low), 2), np.uint32)
     at = np.searchsorted(pair_keys(pairs.low, pairs.high), pair_keys(source, target))
     colours[at, (source > target).view(np.uint8) if directed else 0] = colour
     if not directed:
         colours[:, 1] = colours[:, 0]
+    return Linked(pairs, colours)
+
+
+def from_arcs(
+    nodes: int, source: Array, target: Array, colour: Array | None, directed: bool, node_colours: Array | None = None
+) -> Network:
+    pairs, colours = linked_by(source, target, colour, directed)
     return Network(csr.from_pairs(nodes, pairs), directed, node_colours, colours)
 
 
 def arcs_of(network: Network) -> tuple[Array, Array, Array | None]:
-    """Sources, targets and colours. An undirected edge comes once."""
-    pairs, colours = csr.pairs_of(network.csr), network.arc_colours
-    if colours is not None:
-        both = [colours[pairs.link != IN, 0], colours[pairs.link != OUT, 1]]
-        colours = np.concatenate(both) if network.directed else both[0]
-    return *csr.arcs_of(pairs, network.directed), colours
+    return network.linked().arcs(network.directed)
 
 
 def pair_keys(u: Array, v: Array) -> Array:

@@ -15,7 +15,7 @@ from motifmill.kernels.jit import Array, i64, kernel, prefetch, routine, step, u
 from motifmill.kernels.random import below, draw
 from motifmill.kernels.search import first_above
 from motifmill.nulls.bands import Bands, keeps_bands, nearby
-from motifmill.nulls.pairset import bucket_of, exchange, holds, key_of, toggle
+from motifmill.nulls.pairset import Fold, bucket_of, exchange, holds, key_of, toggle
 
 AHEAD = 32  # attempts whose memory is asked for together
 
@@ -46,7 +46,7 @@ def end_at(order: Array | None, place: int, side: int) -> int:
 def mark(ends: Array, pools: Pools, matrix: Array | None, table: Array | None, on: bool) -> None:
     """Enters the edges into an empty set, or takes them all out again."""
     for e in range(0, len(ends), 2):
-        toggle(matrix, table, key_of(i64(ends[e]), i64(ends[e + 1]), pools.nodes, pools.ordered), on)
+        toggle(matrix, table, key_of(i64(ends[e]), i64(ends[e + 1]), pools.nodes, pools.ordered, None), on)
 
 
 @kernel
@@ -60,6 +60,7 @@ def sweep(
     partners: Array,
     state: int,
     bands: Bands | None,
+    fold: Fold | None,
 ) -> tuple[int, int]:
     """Offers each edge of each pool in `turns` a switch with a random partner. Returns the state and the switches made.
 
@@ -84,21 +85,21 @@ def sweep(
                 for i in range(count):
                     a, b, c, d = _nodes(ends, end_at(order, block + i, i64(0)), partners[i])
                     for u, v in ((a, d), (c, b), (a, b), (c, d)):
-                        prefetch(table, bucket_of(table, key_of(u, v, n, ordered)))
+                        prefetch(table, bucket_of(table, key_of(u, v, n, ordered, fold)))
             for i in range(count):
                 x, y = end_at(order, block + i, i64(0)), partners[i]
                 a, b, c, d = _nodes(ends, x, y)
                 if b == c and not flip:
                     # Its reverse takes another partner, so all partners must be equally likely.
-                    if not (pools.crowded[p] or local) and holds(matrix, table, key_of(d, a, n, ordered)):
-                        accepted += _reverse_triangle(ends, order, pools, matrix, table, p, x, y)
+                    if not (pools.crowded[p] or local) and holds(matrix, table, key_of(d, a, n, ordered, fold)):
+                        accepted += _reverse_triangle(ends, order, pools, matrix, table, fold, p, x, y)
                     continue
-                ad, cb = key_of(a, d, n, ordered), key_of(c, b, n, ordered)
-                free = (a != d) & (c != b) & ~holds(matrix, table, ad) & ~holds(matrix, table, cb)
+                ad, cb = key_of(a, d, n, ordered, fold), key_of(c, b, n, ordered, fold)
+                free = (a != d) & (c != b) & (ad != cb) & ~holds(matrix, table, ad) & ~holds(matrix, table, cb)
                 if bands is not None and free:
                     free = keeps_bands(bands, a, b, c, d)
-                exchange(matrix, table, key_of(a, b, n, ordered), ad, free)
-                exchange(matrix, table, key_of(c, d, n, ordered), cb, free)
+                exchange(matrix, table, key_of(a, b, n, ordered, fold), ad, free)
+                exchange(matrix, table, key_of(c, d, n, ordered, fold), cb, free)
                 # A branch on `free` would often be mispredicted. The mask is all ones to swap b and d, else 0.
                 change = (b ^ d) & -i64(free)
                 ends[u64(x)], ends[u64(y)] = b ^ change, d ^ change
@@ -114,7 +115,15 @@ def _nodes(ends: Array, x: int, y: int) -> tuple[int, int, int, int]:
 
 @routine
 def _reverse_triangle(
-    ends: Array, order: Array | None, pools: Pools, matrix: Array | None, table: Array | None, p: int, x: int, y: int
+    ends: Array,
+    order: Array | None,
+    pools: Pools,
+    matrix: Array | None,
+    table: Array | None,
+    fold: Fold | None,
+    p: int,
+    x: int,
+    y: int,
 ) -> bool:
     """Turns a -> b -> c -> a round, if c -> a, whose pair is linked, is in the pool too."""
     a, b, _, c = _nodes(ends, x, y)
@@ -129,10 +138,11 @@ def _reverse_triangle(
         end, place = end_at(order, place, i64(0)), place + 1
         z = end if ends[end ^ 1] == c and ends[end] == a else -1
     if ordered:
-        for u, v in ((a, b), (b, c), (c, a)):
-            if holds(matrix, table, key_of(v, u, n, ordered)):
+        ba, cb, ac = key_of(b, a, n, ordered, fold), key_of(c, b, n, ordered, fold), key_of(a, c, n, ordered, fold)
+        for key, other in ((ba, cb), (cb, ac), (ac, ba)):
+            if key == other or holds(matrix, table, key):
                 return False
-        for u, v in ((a, b), (b, c), (c, a)):
-            exchange(matrix, table, key_of(u, v, n, ordered), key_of(v, u, n, ordered), ordered)
+        for u, v, key in ((a, b, ba), (b, c, cb), (c, a, ac)):
+            exchange(matrix, table, key_of(u, v, n, ordered, fold), key, ordered)
     ends[x], ends[y], ends[z] = c, a, b
     return True

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from motifmill.graph.graph import Graph
+from motifmill.graph.kinds import Kinds
 from motifmill.graph.network import Network
 from motifmill.kernels.jit import Array
 from motifmill.kernels.random import REPLICA, stream
@@ -62,6 +63,10 @@ class NullModel(ABC):
 
     def generator(self, number: int) -> np.random.Generator:
         return np.random.default_rng(stream(self.seed, REPLICA, number))
+
+    def kinds(self, directed: bool, edge_colours: int, node_colours: Array | None) -> tuple[Kinds, Array | None] | None:
+        """For a model that is a chain by blocks too: its pools, and the colours of the nodes that they go by."""
+        return None
 
     def calibrate(self, network: Network) -> dict[str, Any]:
         """Fixes whatever must be fixed before any replica is drawn, as JSON. The executor stores it."""

@@ -2,11 +2,11 @@
 
 The table has buckets of one cache line: seven keys, compared at once, and the number of keys that had to
 move on to the next bucket. So a look-up is one load with no unpredictable branch, and removal moves nothing.
-In the matrix, a key is the bit `key & 63` of the word `key >> 6`.
+In the matrix, a key is the bit `key & 63` of the word `key >> 6`. A block's matrix is *folded*: its keys are hashes.
 Functions take both forms, one of them None, and numba compiles only the other.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -28,10 +28,20 @@ def new_set(nodes: int, pairs: int) -> tuple[Array | None, Array | None]:
     return None, memory[-memory.ctypes.data % 64 // 8 :][:words]
 
 
+class Fold(NamedTuple):
+    """A hash from pairs to the bits of a small matrix."""
+
+    factor: int  # uint64, odd
+    shift: int  # uint64: 64, less the logarithm of the bits
+
+
 @step
-def key_of(u: int, v: int, nodes: int, ordered: bool) -> int:
-    """Never 0, but for a loop at node 0."""
-    return u64(u * nodes + v if ordered else min(u, v) * nodes + max(u, v))
+def key_of(u: int, v: int, nodes: int, ordered: bool, fold: Fold | None) -> int:
+    """Without a fold it is never 0, but for a loop at node 0."""
+    key = u64(u * nodes + v if ordered else min(u, v) * nodes + max(u, v))
+    if fold is not None:
+        return key * fold.factor >> fold.shift
+    return key
 
 
 @step

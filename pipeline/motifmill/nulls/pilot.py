@@ -7,7 +7,7 @@ and bias it.
 """
 
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
@@ -25,9 +25,21 @@ _POINTS = 16
 _FEWEST_SWITCHES = 30  # in one replica's chain, for graphs that allow hardly any
 _NEARLY_ALL, _MOST_STARTS, _EDGES_TO_WATCH = 0.99, 32, 70_000
 _USUAL_WAIT, _LONGEST_WAIT = 128, 1024
-_FEWEST_EDGES = 8  # of a pool that is worth a longer chain; rare colours make many smaller ones
+FEWEST_EDGES = 8  # of a pool that is worth a longer chain; rare colours make many smaller ones
 _ENTRIES_FOR_TRIANGLES = 4_000_000  # a larger graph's triangles are estimated from some of its nodes
 _PATIENCE = 20_000_000  # attempts spent looking for them
+
+# Goes on with one chain for some sweeps, and returns its statistics, and those sweeps' attempts and switches.
+Advance = Callable[[int], tuple[Sequence[float], int, int]]
+
+
+class Care(NamedTuple):
+    level_by: int = _POINTS // 4  # the point of the trace
+    margin: int = MARGIN
+    most: int = MOST_SWEEPS
+
+
+_USUAL = Care()
 
 
 class Movement(NamedTuple):
@@ -56,7 +68,7 @@ def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Genera
     def still_setting_off(wait: Array, done: int) -> bool:
         # At a steady rate, the mean wait so far is half of the time so far.
         moved = by_pool(wait > 0)
-        return bool((watched & (moved >= _FEWEST_EDGES) & (by_pool(wait) > 0.35 * done * moved)).any())
+        return bool((watched & (moved >= FEWEST_EDGES) & (by_pool(wait) > 0.35 * done * moved)).any())
 
     # A full pool's edges wait for a gap to come by, long after the gaps have mixed.
     watched = ~crowding.full & ~crowding.fixed
@@ -83,7 +95,7 @@ def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Genera
     after = max((int(np.quantile(each, _NEARLY_ALL, method="higher")) for each in times if len(each)), default=0)
     # A pool may be too small for a quantile. Were its waits exponential, 86% would be within twice their mean.
     moved = by_pool((every > 0).sum(0))
-    timed = watched & (sizes >= _FEWEST_EDGES) & (moved >= _FEWEST_EDGES)
+    timed = watched & (sizes >= FEWEST_EDGES) & (moved >= FEWEST_EDGES)
     slowest = (2 * by_pool(every.sum(0, np.int64))[timed] // moved[timed]).max(initial=0)
     still, frozen = crowding.blocked & (moved == 0), None
     if still.any() and edges > detours.MOST_EDGES:  # the pilot takes no detours, and replicas do
@@ -92,25 +104,27 @@ def watch_edges(layout: Layout, crowding: Crowding, changes: Callable[[], Genera
     return Movement(max(after, int(slowest)), finished, frozen)
 
 
-def run_pilot(original: Csr, advance: Callable[[int], tuple[Csr, int, int]], movement: Movement) -> dict[str, Any]:
-    """`advance(sweeps)` goes on with one chain, and returns its graph and those sweeps' attempts and switches."""
+def run_pilot(first: Sequence[float], advance: Advance, movement: Movement, care: Care = _USUAL) -> dict[str, Any]:
+    """`first` holds the network's own statistics: the STATISTICS, and any more."""
     # No shorter window would be level while edges are still to move.
-    stride, link_to = max(1, 4 * movement.after // _POINTS), np.zeros(len(original.split), np.uint8)
-    trace, attempts, accepted = [_measure(original, original, link_to)], 0, 0
+    stride = max(1, 4 * movement.after // _POINTS)
+    trace, attempts, accepted = [first], 0, 0
     while True:
         while len(trace) <= _POINTS:
-            graph, tried, made = advance(stride)
-            trace.append(_measure(original, graph, link_to))
+            statistics, tried, made = advance(stride)
+            trace.append(statistics)
             attempts, accepted = attempts + tried, accepted + made
         level = _level_from(np.array(trace))
-        settled = 4 * level <= _POINTS
+        settled = level <= care.level_by
         starved = accepted < 4 * _FEWEST_SWITCHES and 0 < attempts < _PATIENCE
-        if (settled and not starved) or stride * _POINTS >= MOST_SWEEPS:
+        if (settled and not starved) or stride * _POINTS >= care.most:
             break
         trace, stride = trace[::2], 2 * stride
     enough = math.ceil(_FEWEST_SWITCHES * stride * _POINTS / accepted) if accepted else 0
     return {
-        "swaps_per_edge": min(MOST_SWEEPS, max(FEWEST_SWEEPS, MARGIN * max(level * stride, movement.after), enough)),
+        "swaps_per_edge": min(
+            MOST_SWEEPS, max(FEWEST_SWEEPS, care.margin * max(level * stride, movement.after), enough)
+        ),
         "pilot": {
             "settled": settled and movement.finished,
             "level_after": level * stride,
@@ -123,6 +137,11 @@ def run_pilot(original: Csr, advance: Callable[[int], tuple[Csr, int, int]], mov
     }
 
 
+def measure(original: Csr, graph: Csr) -> tuple[int, int, float, int]:
+    """The STATISTICS."""
+    return _measure(original, graph, np.zeros(len(original.split), np.uint8))
+
+
 def _level_from(trace: Array) -> int:
     """The first point by which every statistic has come within two SDs of its later mean, or crossed it."""
     later = trace[_POINTS // 2 + 1 :]
@@ -133,7 +152,7 @@ def _level_from(trace: Array) -> int:
 
 @kernel
 def _measure(original: Csr, graph: Csr, link_to: Array) -> tuple[int, int, float, int]:
-    """The STATISTICS. `link_to` is a byte per node, which comes and is left as zeros."""
+    """`link_to` is a byte per node, which comes and is left as zeros."""
     start, split, neighbour, link = graph
     one_way = two_way = triangles = 0
     correlation, every = 0.0, len(link) // _ENTRIES_FOR_TRIANGLES + 1

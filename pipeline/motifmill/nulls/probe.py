@@ -1,5 +1,6 @@
 """Finds the pools in which switches are blocked, by looking at what a few edges of each would meet."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,21 +11,27 @@ from motifmill.nulls.layout import Layout, kinds_of
 _EDGES, _GLANCE, _PARTNERS = 2048, 3, 48  # looked at in a pool; partners for each; and for each that found no switch
 _FEWEST_STUCK, _SHARE_STUCK = 4, 0.005
 _EDGES_AT_ONCE = 8192
+_SWEEPS = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32])
+_BULK, _MOST_WORK = 0.8, 1.5  # the share of the edges that are swept once; and the most attempts for each edge
 
 
 class Crowding(NamedTuple):
-    """Flags for each pool."""
+    """For each pool."""
 
     crowded: Array  # whether it needs trades
     full: Array  # whether it fills most of the pairs that it could, so that its gaps move more than its edges
     blocked: Array  # whether edges of other kinds stop switches that its own degrees allow
     fixed: Array  # whether its own degrees seem to allow no switch, as in a star
+    slowness: Array  # about the sweeps until nearly all of its edges have moved
 
 
-def probe(layout: Layout) -> Crowding:
-    """Depends on the network alone, and not on a seed."""
+def probe(layout: Layout, sampled: Array | None = None) -> Crowding:
+    """Depends on the network alone, and not on a seed.
+
+    The layout may be part of a network: each pool's first `sampled` edges, and then all others among their nodes.
+    """
     ends, (bounds, symmetric, _, nodes, ordered) = layout.ends, layout.pools[:5]
-    kind, sizes, random = kinds_of(layout), np.diff(bounds), np.random.PCG64(0)
+    kind, sizes, random = kinds_of(layout), np.diff(bounds) if sampled is None else sampled, np.random.PCG64(0)
 
     def end_at(place: Array, side: Array | int) -> Array:
         return 2 * place + 1 - side if layout.order is None else layout.order[place]
@@ -75,4 +82,24 @@ def probe(layout: Layout) -> Crowding:
     crowded = edges(10 * free < other + same) >= most
     crowded |= edges((free == 0) & (8 * other >= _PARTNERS)) >= np.maximum(_FEWEST_STUCK, _SHARE_STUCK * looked)
     full = crowded & (edges(10 * (free + other) < same) >= most)
-    return Crowding(crowded, full, edges(other > 0) > 0, edges(free + other > 0) == 0)
+    # The edges that a glance found no switch for are the slow ones. One that its own degrees fix is not waited for.
+    stays = np.where(free + other > 0, 1 - (free + 0.5) / (met.sum(0) + 1), 0)
+    left = np.array([np.bincount(pool, stays ** (2 * sweeps), len(sizes)) for sweeps in _SWEEPS]) / looked.clip(1)
+    slowness = _SWEEPS[(left[:-1] > 0.01).sum(0)]
+    return Crowding(crowded, full, edges(other > 0) > 0, edges(free + other > 0) == 0, slowness)
+
+
+def slow_pools(crowding: Crowding, sizes: Array) -> list[list[int]]:
+    """Pools, each with the times that it is swept in one sweep of the graph, so that it does not hold up the rest."""
+    order = np.argsort(crowding.slowness, kind="stable")
+    bulk = order[np.searchsorted(sizes[order].cumsum(), _BULK * sizes.sum())] if len(sizes) else order
+    wanted = np.where(crowding.crowded, 1, crowding.slowness // crowding.slowness[bulk]).clip(1)
+    while wanted @ sizes > _MOST_WORK * sizes.sum():
+        wanted = wanted.clip(max=wanted.max() - 1)
+    return [[pool, times] for pool, times in enumerate(wanted.tolist()) if times > 1]
+
+
+def sweeps_by_pool(slow: Sequence[Sequence[int]], pools: int) -> Array:
+    times = np.ones(pools, np.int64)
+    times[[pool for pool, _ in slow]] = [each for _, each in slow]
+    return times

@@ -2,26 +2,28 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import partial
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from motifmill.graph.csr import Csr
 from motifmill.graph.graph import Graph
+from motifmill.graph.kinds import MOST_KINDS, Kinds
 from motifmill.graph.network import Network
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array, u64
 from motifmill.kernels.random import PILOT, REPLICA, stream
 from motifmill.notices import counted
-from motifmill.nulls import detours
+from motifmill.nulls import blocked, detours
 from motifmill.nulls.bands import Bands, all_bands
 from motifmill.nulls.chain import AHEAD, mark, sweep
-from motifmill.nulls.layout import Layout, lay_out, network_of
+from motifmill.nulls.layout import Layout, lay_out, network_of, with_sides
 from motifmill.nulls.model import NullModel, Replica, Spec
 from motifmill.nulls.pairset import MOST_MATRIX_NODES, new_set
-from motifmill.nulls.pilot import MARGIN, MOST_SWEEPS, STATISTICS, run_pilot, watch_edges
-from motifmill.nulls.probe import probe
+from motifmill.nulls.pilot import MARGIN, MOST_SWEEPS, STATISTICS, measure, run_pilot, watch_edges
+from motifmill.nulls.probe import probe, slow_pools, sweeps_by_pool
 from motifmill.nulls.trades import open_market, trade
+from motifmill.storage.spill import Site
 
 _ATTEMPTS_PER_CALL = 20_000_000
 _TYPICAL_SWEEPS = 6 * MARGIN
@@ -33,7 +35,10 @@ _MOSTLY = 0.75
 class Chain:
     """One chain's edges and set of pairs. It can start again, which spares allocating the set."""
 
-    def __init__(self, layout: Layout, crowded: list[int], bands: Bands | None = None) -> None:
+    def __init__(
+        self, layout: Layout, crowded: list[int], bands: Bands | None = None, slow: Sequence[Sequence[int]] = ()
+    ) -> None:
+        """`slow` lists some pools, each with the times that it is swept in one sweep."""
         self.bands = bands
         if crowded:
             flags = np.isin(np.arange(len(layout.pools.crowded)), crowded)
@@ -41,8 +46,8 @@ class Chain:
         self.market = open_market(layout) if crowded else None
         self.layout, self.ends, self.state = layout, layout.ends.copy(), u64(0)
         sizes = np.diff(layout.pools.bounds)
-        repeats = np.where(sizes > 1, (layout.pools.fewest - 1) // sizes + 1, 0)
-        self.turns, self.attempts = np.arange(len(sizes)).repeat(repeats), int(sizes @ repeats)  # of one sweep
+        times = np.maximum((layout.pools.fewest - 1) // sizes + 1, sweeps_by_pool(slow, len(sizes))) * (sizes > 1)
+        self.turns, self.attempts = np.arange(len(sizes)).repeat(times), int(sizes @ times)  # of one sweep
         self.partners = np.empty(AHEAD, np.int64)
         self.pairs = new_set(layout.pools.nodes, len(layout.mutual))
         mark(self.ends, layout.pools, *self.pairs, True)
@@ -68,7 +73,9 @@ class Chain:
         for done in range(0, sweeps, most):
             check_interrupt()
             turns = self.turns[None].repeat(min(most, sweeps - done), 0).ravel()
-            state, made = sweep(self.ends, order, pools, *self.pairs, turns, self.partners, self.state, self.bands)
+            state, made = sweep(
+                self.ends, order, pools, *self.pairs, turns, self.partners, self.state, self.bands, None
+            )
             self.state, accepted = u64(state), accepted + made
             if self.market:
                 mark(self.ends, pools, *self.pairs, False)
@@ -83,6 +90,7 @@ class Switch(NullModel):
     """Keeps each node's in-, out- and mutual degree, and with colours its degree by each of them."""
 
     keeps = "keep each node's {degrees}"
+    keeps_mutual: ClassVar[bool] = True
 
     swaps_per_edge: int | None = None
 
@@ -100,12 +108,22 @@ class Switch(NullModel):
             f"Each was drawn by an independent chain of {switches(record['swaps_per_edge'])} per edge{trades}, "
             f"of which {record['acceptance_rate']:.0%} were accepted{why}."
         ]
+        if groups := record["calibration"].get("blocks"):
+            said.append(f"Each sweep switched the edges between each two of {groups} new random groups of nodes.")
         if pilot and (frozen := pilot.get("frozen")):
             said.append(f"In the pilot, edges of other kinds held {counted(frozen['edges'], 'edge')} in place.")
         return said
 
     def layout(self, network: Network) -> Layout:
-        return lay_out(network, self.sides)
+        return lay_out(network, self.sides, self.keeps_mutual)
+
+    def kinds(self, directed: bool, edge_colours: int, node_colours: Array | None) -> tuple[Kinds, Array | None] | None:
+        if type(self) not in (Switch, SwitchFree):  # the others keep more than a block can see
+            return None
+        ends = with_sides(node_colours, self.sides)
+        count = 1 if ends is None else int(ends.max(initial=0)) + 1
+        kinds = Kinds(directed, edge_colours, directed and not self.keeps_mutual, count)
+        return (kinds, ends) if kinds.count <= MOST_KINDS else None
 
     def bands(self, layout: Layout) -> Bands | None:
         return None
@@ -117,18 +135,23 @@ class Switch(NullModel):
         found = {"crowded_pools": np.flatnonzero(crowding.crowded).tolist()}
         if self.swaps_per_edge is not None:
             return found | {"swaps_per_edge": self.swaps_per_edge}
-        chain = Chain(layout, found["crowded_pools"], bands)
+        found["slow_pools"] = slow_pools(crowding, np.diff(layout.pools.bounds))
+        chain = Chain(layout, found["crowded_pools"], bands, found["slow_pools"])
         chain.state = stream(self.seed, PILOT)
 
-        def advance(sweeps: int) -> tuple[Csr, int, int]:
+        def advance(sweeps: int) -> tuple[Sequence[float], int, int]:
             attempts, accepted = chain.run(sweeps)
-            return network_of(network, chain.layout, chain.ends).csr, attempts, accepted
+            return measure(network.csr, network_of(network, chain.layout, chain.ends).csr), attempts, accepted
 
-        return found | run_pilot(network.csr, advance, watch_edges(layout, crowding, chain.changes))
+        movement = watch_edges(layout, crowding, chain.changes)
+        return found | run_pilot(measure(network.csr, network.csr), advance, movement)
 
     def replicas(self, network: Network, calibration: dict[str, Any], numbers: Sequence[int]) -> Iterator[Replica]:
+        if "blocks" in calibration:
+            yield from self._by_blocks(network, calibration, numbers)
+            return
         layout = self.layout(network)
-        chain = Chain(layout, calibration["crowded_pools"], self.bands(layout))
+        chain = Chain(layout, calibration["crowded_pools"], self.bands(layout), calibration.get("slow_pools", ()))
         for i, number in enumerate(numbers):
             if i:
                 chain.restart()
@@ -141,8 +164,17 @@ class Switch(NullModel):
                 detours.take_detours(ends, layout.order, layout.pools, chain.state, band)
             yield Replica(network_of(network, layout, ends), {"attempts": attempts, "accepted": accepted})
 
+    def _by_blocks(self, network: Network, calibration: dict[str, Any], numbers: Sequence[int]) -> Iterator[Replica]:
+        kinds = Kinds(*calibration["kinds"])
+        piece = partial(kinds.links, with_sides(network.node_colours, self.sides), network.linked)
+        chain = blocked.BlockChain([piece], kinds, calibration["blocks"], self.seed, Site(), blocked.EDGES_AT_ONCE)
+        for drawn in (chain.replica(calibration, number) for number in numbers):
+            yield Replica(blocked.network_of(network, kinds, drawn.blocks), drawn.events)
+
     def seconds(self, pairs: int, calibration: dict[str, Any]) -> float:
-        per_attempt = 5e-9 if pairs < 20 * MOST_MATRIX_NODES else 1.2e-8 if pairs < 2_000_000 else 3e-8
+        by_blocks = "blocks" in calibration if calibration else type(self) in (Switch, SwitchFree)
+        large = 3e-8 if by_blocks else 8e-8
+        per_attempt = 5e-9 if pairs < 20 * MOST_MATRIX_NODES else 1.2e-8 if pairs < blocked.FEWEST_PAIRS else large
         per_attempt += 5e-8 if calibration.get("crowded_pools") else 0
         sweeps = calibration.get("swaps_per_edge", self.swaps_per_edge or _TYPICAL_SWEEPS)
         return 1e-4 + pairs * per_attempt * (sweeps + 4)
@@ -169,9 +201,7 @@ class SwitchFree(Switch):
     """Keeps in- and out-degree only, so mutual pairs form and break."""
 
     keeps = "keep each node's {free}"
-
-    def layout(self, network: Network) -> Layout:
-        return lay_out(network, self.sides, keep_mutual=False)
+    keeps_mutual = False
 
 
 @dataclass(frozen=True, eq=False)

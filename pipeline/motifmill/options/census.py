@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from typing import ClassVar
 
 from motifmill.errors import InputError
+from motifmill.options.base import Options, option
 from motifmill.options.circuits import Circuits
 from motifmill.options.collecting import Collecting
 from motifmill.options.counting import Method
@@ -37,7 +38,26 @@ class OnGraph(Reading, Running):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Run(Method, Circuits, Randomizing, Scoring, Collecting, OnGraph, Seeded):
+class Blocking(Options):
+    """Large graphs"""
+
+    blocks: int | None = option(
+        None,
+        "Cut the nodes into P groups, and work on a few at a time. Counts never depend on it, and replicas do.  "
+        "[default: for counts, as memory needs; for replicas, by the network's size]",
+        "P", least=1, most=1000,
+    )  # fmt: skip
+
+    def check(self) -> None:
+        if (self.blocks or 1) > 1:
+            null = getattr(self, "null", None)
+            whole = getattr(self, "needs_whole", None) if null is None else f"--null {null}"
+            if whole and null not in ("switch", "switch-free"):
+                raise InputError(f"{whole} needs the whole network at once. Leave --blocks out.")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Run(Method, Circuits, Randomizing, Blocking, Scoring, Collecting, OnGraph, Seeded):
     """Find the motifs of a network.
 
     Counts every connected subgraph of K nodes in the network and in random networks with the same degrees, and
@@ -51,7 +71,7 @@ class Run(Method, Circuits, Randomizing, Scoring, Collecting, OnGraph, Seeded):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Count(Method, Circuits, Collecting, OnGraph, Seeded):
+class Count(Method, Circuits, Blocking, Collecting, OnGraph, Seeded):
     """Count a network's connected subgraphs, by class.
 
     Writes the table `motifs`, without statistics, and motifs.csv.
@@ -79,7 +99,7 @@ class Fingerprint(Count):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Estimate(Method, Circuits, Randomizing, OnGraph, Seeded):
+class Estimate(Method, Circuits, Randomizing, Blocking, OnGraph, Seeded):
     """Forecast a job's subgraphs, time and memory, in seconds.
 
     Example: motifmill estimate edges.tsv --directed --size 6 --replicas 100
@@ -110,7 +130,7 @@ class Load(Collecting, OnGraph):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Randomize(Randomizing, OnGraph, Seeded):
+class Randomize(Randomizing, Blocking, OnGraph, Seeded):
     """Draw the random networks themselves.
 
     Writes the table `graphs`: replica, source, target. Replica i is the one that `run` counts.

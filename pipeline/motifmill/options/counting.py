@@ -73,6 +73,13 @@ class Method(Counting, Sampling, Means):
         """The option that asks for counts of disjoint occurrences, if any does."""
         return None if self.frequency == "all" else f"--frequency {self.frequency}"
 
+    @property
+    def needs_whole(self) -> str | None:
+        """The option that rules out counting by blocks, if any does."""
+        others = {"--min-disjoint": self.min_disjoint, "--intensity": getattr(self, "intensity", False)}
+        asked = self.sampling or self.packing or getattr(self, "singled_out", None)
+        return asked or next((name for name, value in others.items() if value), None)
+
     def check(self) -> None:
         disjoint = self.packing or (self.min_disjoint and "--min-disjoint")
         if disjoint and self.sampling:

@@ -1,10 +1,13 @@
 """Where a job runs and where its results go. None of this changes the results."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from motifmill.errors import InputError
 from motifmill.options.base import Options, option
+
+LEAST_MEMORY = 800_000_000  # Python and the libraries take half of it
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -14,6 +17,9 @@ class Running(Options):
     out: str | None = option(None, "The folder for the results, local or a URL such as s3://bucket/name.", "DIR")
     overwrite: bool = option(False, "Replace another job's results. The same job resumes without it.")
     workers: int | None = option(None, "Use N cores of this machine.  [default: all]", "N", least=1, most=4096)
+    memory: Any = option(
+        None, "The most memory to use on a machine, such as 8GB.  [default: what it allows]", "SIZE", python=True
+    )
     scheduler: str | None = option(None, "Use an existing Dask cluster: its address or scheduler file.", "ADDRESS")
     tls_ca_file: str | None = option(None, "For a tls:// scheduler: the certificate of its authority.", "PEM")
     tls_cert: str | None = option(None, "For a tls:// scheduler: this client's certificate.", "PEM")
@@ -21,7 +27,22 @@ class Running(Options):
     client: Any = option(None, "Use the cluster of this dask.distributed.Client.", python=True, cli=False)
     quiet: bool = option(False, "Say nothing on standard error but warnings.")
 
+    @property
+    def memory_bytes(self) -> int | None:
+        if self.memory is None:
+            return None
+        from dask.utils import parse_bytes
+
+        try:
+            size = parse_bytes(self.memory) if re.match(r"\s*\.?[0-9]", str(self.memory)) else None
+        except (ValueError, AttributeError, OverflowError):
+            size = None
+        if size is None or size < LEAST_MEMORY:
+            raise InputError(f"--memory takes a size of 800MB or more, such as 8GB, and not {self.memory!r}.")
+        return size
+
     def check(self) -> None:
+        _ = self.memory_bytes
         if sum(each is not None for each in (self.workers, self.scheduler, self.client)) > 1:
             raise InputError("Give only one of --workers (local cores), --scheduler and client= (an existing cluster).")
         if self.tls_ca_file or self.tls_cert or self.tls_key:

@@ -37,7 +37,7 @@ _starting = threading.Lock()
 
 
 @contextmanager
-def connect(running: Running) -> Iterator[Client]:
+def connect(running: Running, cores: int | None) -> Iterator[Client]:
     if running.client is not None:
         if not isinstance(running.client, Client) or running.client.status != "running":
             raise InputError("client= needs a connected dask.distributed.Client, such as Client(cluster).")
@@ -52,7 +52,7 @@ def connect(running: Running) -> Iterator[Client]:
             with suppress(OSError):  # a lost scheduler takes no goodbye
                 client.close(timeout=1)
     else:
-        yield local_client(running.workers)
+        yield local_client(cores)
 
 
 def _join(address: str, running: Running) -> Client:

@@ -1,5 +1,6 @@
 """Runs tasks on a Dask cluster, a bounded number at a time, and again if their worker is lost."""
 
+import collections
 import itertools
 import pickle
 import queue
@@ -16,7 +17,7 @@ from distributed import Client, Future
 from distributed.comm import CommClosedError
 
 from motifmill.errors import InputError, MotifmillError
-from motifmill.memory import memory_limit
+from motifmill.memory import PROCESS_BYTES, memory_limit
 from motifmill.notices import log
 from motifmill.runtime import worker_cache
 from motifmill.runtime.engines import Engine, Resident, Task
@@ -27,6 +28,7 @@ from motifmill.storage.tables import file_in
 from motifmill.version import __version__
 
 _SURVEY_EVERY = 1.0  # seconds
+_USABLE = 0.75  # of a worker's limit: Dask pauses it at 80%, and kills it at 95%
 
 
 def _envoy() -> Callable[..., Any]:
@@ -47,8 +49,9 @@ def _envoy() -> Callable[..., Any]:
 
 
 class DaskEngine(Engine):
-    def __init__(self, client: Client) -> None:
-        self.client = client
+    def __init__(self, client: Client, most: int | None = None) -> None:
+        """`most` is the memory that the job may use on a machine."""
+        self.client, self.most = client, most
         self.resource: str | None = None
         self.job, self._numbers, self._envoy = uuid.uuid4().hex, itertools.count(), _envoy()
         self.in_process = client.scheduler.address.startswith("inproc://")
@@ -141,16 +144,25 @@ class DaskEngine(Engine):
         return [results[i] for i in range(len(results))]
 
     def require_memory(self, need: Callable[[int], int]) -> None:
+        if cause := self.shortage(need):
+            raise InputError(cause)
+
+    def shortage(self, need: Callable[[int], int]) -> str | None:
+        """Why some worker could not hold the bytes that `need` gives for its threads, beside its own process."""
+        hosts = collections.Counter(worker["host"] for worker in self.workers.values())
         for address, worker in self.workers.items():
-            limit = worker["memory_limit"] or (memory_limit() if self.in_process else 0)
+            limits = [_USABLE * worker["memory_limit"], self.most / hosts[worker["host"]] if self.most else 0]
+            limit = memory_limit() if self.in_process else min(filter(None, limits), default=0)
             threads = int(worker["resources"][self.resource]) if self.resource else worker["nthreads"]
-            if 0 < limit < (needed := need(threads)):
-                who = "this machine" if self.in_process else f"the worker at {address}"
-                fewer = f"fewer threads (one would need {need(1) / 1e9:.2f} GB), or " * (need(1) <= limit)
-                raise InputError(
-                    f"This job needs about {needed / 1e9:.2f} GB of memory on {who}, which has {limit / 1e9:.2f} GB. "
-                    f"Use {fewer}workers with more memory."
+            if 0 < limit < (needed := PROCESS_BYTES + need(threads)):
+                who, least = "this machine" if self.in_process else f"the worker at {address}", PROCESS_BYTES + need(1)
+                fewer = f"fewer threads (one would need {least / 1e9:.2f} GB), or " * (least <= limit)
+                more = "a larger --memory" if self.most else "workers with more memory"
+                return (
+                    f"This job needs about {needed / 1e9:.2f} GB of memory on {who}, "
+                    f"which may use {limit / 1e9:.2f} GB. Use {fewer}{more}."
                 )
+        return None
 
     def map(self, tasks: Iterator[Task], progress: Progress, resident: Resident | None) -> Iterator[tuple[Task, Any]]:
         window = Window(tasks, partial(self._submit, resident), partial(self._send, resident))
@@ -171,6 +183,8 @@ class DaskEngine(Engine):
         number = next(self._numbers)
         if self.in_process:  # nothing need be copied
             serve = worker_cache.hold(self.job, number, partial(task.call, resident) if resident else task.call)
+        elif resident and resident.bare:
+            serve = partial(worker_cache.serve, self.job, None, partial(task.call, resident))
         else:
             serve = partial(worker_cache.serve, self.job, resident.graph.address() if resident else None, task.call)
         call = pickle.dumps(serve, protocol=5)

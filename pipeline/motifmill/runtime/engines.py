@@ -23,10 +23,14 @@ class Task:
 class Resident:
     """A job's graph where its tasks run, with what they have prepared from it."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph, self.used = graph, 0.0
+    def __init__(self, graph: Graph, bare: bool = False) -> None:
+        """A `bare` one has only the graph's `info`, and travels with each task."""
+        self.graph, self.bare, self.used = graph, bare, 0.0
         self._shared: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Resident, (self.graph, self.bare)
 
     @property
     def network(self) -> Network:
@@ -47,7 +51,7 @@ class Engine(Protocol):
         """Yields each task once, with its result. `tasks` is asked again after each, even if it had run dry."""
 
     def require_memory(self, need: Callable[[int], int]) -> None:
-        """Refuses a job that some worker could not hold. `need` gives the bytes for a number of threads."""
+        """Refuses a job that some worker could not hold. `need` gives its own bytes for a number of threads."""
 
     def gather(
         self, title: str | None, calls: Iterable[Callable[..., Any]], resident: Resident | None = None

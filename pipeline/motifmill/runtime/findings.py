@@ -8,8 +8,7 @@ import polars as pl
 
 from motifmill.census.counts import class_columns
 from motifmill.errors import InputError
-from motifmill.graph.csr import IN, OUT
-from motifmill.graph.order import degrees
+from motifmill.graph.graph import Graph
 from motifmill.matching import Matcher
 from motifmill.matching.attributes import by_labels, edge_column
 from motifmill.matching.carriers import carriers
@@ -70,7 +69,7 @@ def with_intensity(job: CircuitJob, motifs: pl.DataFrame, column: str | None, pe
 
 def carriers_of(job: CircuitJob, shown: pl.DataFrame) -> list[dict[str, Any]]:
     """For run.json: the classes of some rows of `motifs`, each with its busiest nodes."""
-    if shown.is_empty() or job.spec.non_induced or job.spec.packing:
+    if shown.is_empty() or job.resident.bare or job.spec.non_induced or job.spec.packing:
         return []
     call = partial(_carriers, _matchers(job, shown), _CALLS_ALONE if job.matchers else _CALLS_IN_A_CENSUS)
     found = job.call(call, job.planning * shown.height, "Finding who takes part")
@@ -93,16 +92,20 @@ def loops_of(job: CircuitJob) -> dict[str, float]:
     info = job.graph.info
     found = info.get("loops", {"nodes": info["dropped"]["loops"], "ends": 0})  # motifmill 0.1 counted only rows
     loops, ends = found["nodes"], found["ends"]
-    choices, edges = job.call(_pairs_of_ends), info["edges"] + loops
+    choices, edges = _pairs_of_ends(job.graph), info["edges"] + loops
     if info["directed"]:
         return {"found": loops, "expected": (choices + ends + loops) / max(edges, 1)}
     return {"found": loops, "expected": (choices + 2 * ends + loops) / max(2 * edges - 1, 1)}
 
 
-def _pairs_of_ends(resident: Resident) -> float:
+def _pairs_of_ends(graph: Graph) -> float:
     """Those that lie at one node and could be joined, without the loops' own."""
-    graph = resident.network.csr
-    if not resident.network.directed:
-        return float(degrees(graph).astype(float) @ (degrees(graph) - 1) / 2)
-    outs, ins = (np.diff(np.append(0, np.cumsum(graph.link != other))[graph.start]) for other in (IN, OUT))
-    return float(outs.astype(float) @ ins)
+    if not graph.directed:
+        degrees = (part["degree"].to_numpy().astype(float) for part in graph.tables.frames("nodes"))
+        return sum(float(degree @ (degree - 1) / 2) for degree in degrees)
+    outs, pairs = np.zeros(graph.info["nodes"], np.uint32), 0.0
+    for shard in graph.shards():
+        np.add.at(outs, shard["source"].to_numpy(), np.uint32(1))
+    for shard in graph.shards():
+        pairs += float(outs.take(shard["target"].to_numpy()).sum(dtype=np.int64))
+    return pairs

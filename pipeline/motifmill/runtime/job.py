@@ -5,14 +5,15 @@ import os
 import platform
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import fields
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from motifmill.graph.graph import Graph
-from motifmill.ingestion.stages import Site
+from motifmill.graph.network import Linked
+from motifmill.memory import PROCESS_BYTES, capped, memory_limit
 from motifmill.notices import log
 from motifmill.options.census import OnGraph
 from motifmill.options.collecting import Collecting
@@ -26,7 +27,8 @@ from motifmill.storage.checkpoints import Checkpoints
 from motifmill.storage.folder import checksum, scratch
 from motifmill.storage.manifest import FORMAT, Manifest, intact
 from motifmill.storage.output import Output, difference, open_output
-from motifmill.storage.tables import Held, Tables
+from motifmill.storage.spill import Site
+from motifmill.storage.tables import Held, StoredFile, Tables
 from motifmill.version import __version__
 
 if TYPE_CHECKING:
@@ -35,6 +37,8 @@ if TYPE_CHECKING:
 QUICK = 0.9  # seconds: longer work always goes to Dask, and so has checkpoints
 _STARTING_DASK, _USING_DASK = 0.5, 0.05  # seconds
 _PLANNING = 1e-7  # seconds for each pair
+_THREAD_BYTES = 300_000_000  # for reading a piece of the input, or merging a shard
+_SURELY_FITS = 1 << 27  # bytes
 _LIBRARIES = ("dask", "distributed", "numba", "numpy", "polars", "pyarrow")
 # They say nothing of the results, and an address may hold a secret.
 _UNRECORDED = ("out", "overwrite", "scheduler", "tls_ca_file", "tls_cert", "tls_key", "client", "quiet")
@@ -71,6 +75,7 @@ class Job:
     def __enter__(self) -> Self:
         with ExitStack() as self._stack:
             self._stack.enter_context(announcing_compilation())
+            self._stack.enter_context(capped(self.spec.memory_bytes))
             stored = inputs.stored_graph(self._given)
             if self.spec.out is not None:
                 self.output = self._stack.enter_context(open_output(self.spec.out))
@@ -101,12 +106,25 @@ class Job:
         from motifmill.runtime.cluster import connect
         from motifmill.runtime.dask_engine import DaskEngine
 
-        return self._stack.enter_context(DaskEngine(self._stack.enter_context(connect(self.spec))))
+        client = self._stack.enter_context(connect(self.spec, self._cores))
+        return self._stack.enter_context(DaskEngine(client, self.spec.memory_bytes))
+
+    @property
+    def _cores(self) -> int | None:
+        """Those of this machine that the job may use, unless that is all."""
+        most = max(1, ((self.spec.memory_bytes or 1 << 60) - PROCESS_BYTES) // _THREAD_BYTES)
+        return self.spec.workers if (self.spec.workers or cores()) <= most else most
+
+    def fits(self, need: Callable[[int], int]) -> bool:
+        """Whether each worker could hold so many bytes, for its number of threads."""
+        if self.remote:
+            return self.dask.shortage(need) is None
+        return need(self.threads) < _SURELY_FITS or PROCESS_BYTES + need(self.threads) <= memory_limit()
 
     @property
     def threads(self) -> int:
         """Found without starting Dask, which may then find that a container allows fewer."""
-        return self.dask.threads if self.remote else self.spec.workers or cores()
+        return self.dask.threads if self.remote else self._cores or cores()
 
     @property
     def planning(self) -> float:
@@ -172,7 +190,8 @@ class Job:
 
     def _identity(self) -> dict[str, Any]:
         """What makes two jobs the same."""
-        options = {name: value for name, value in self.options.items() if name not in _INCIDENTAL}
+        incidental = _INCIDENTAL if "null" in self.options else _INCIDENTAL | {"blocks"}
+        options = {name: value for name, value in self.options.items() if name not in incidental}
         # The fingerprint leaves out what only a store or a null model depends on.
         sides = self.graph.sides if self.spec.keeps_graph or "null" in options else None
         beside = [None if sides is None else checksum(sides.tobytes())[:16]]
@@ -188,23 +207,46 @@ class Job:
         """For calls that hold the interpreter's lock, which only other processes speed up."""
         return (self.dask if self.remote else CallingThread()).gather(title, calls)
 
-    def _site(self) -> Site:
-        """Remote workers ingest if they share a folder with this process. Otherwise its own cores do."""
+    def _site(self, keeps: bool = True) -> Site:
+        """Remote workers run the stages if they share a folder with this process. Otherwise its own cores do.
+
+        A graph that the job `keeps` is written where it will stay.
+        """
         from motifmill.runtime.cluster import local_client
         from motifmill.runtime.dask_engine import DaskEngine
 
         places = [] if self.output is None else [self.output.graph_folder]
         local, keeper = scratch()
         shared = next((place for place in (*places, local) if self.remote and self.dask.reaches(place)), None)
-        folder = places[0] if places and self.spec.keeps_graph else shared or local
+        kept = [place for place in places if (keeps and self.spec.keeps_graph) or (place.local and not shared)]
+        folder = kept[0] if kept else shared or local
 
-        def run(title: str, calls: Any) -> list[Any]:
+        def run(title: str | None, calls: Any) -> list[Any]:
             if folder == shared or not self.remote:
                 return self.dask.gather_in(folder, title, calls)
-            with DaskEngine(local_client(None)) as own:
+            with DaskEngine(local_client(self._cores)) as own:
                 return own.gather(title, calls)
 
-        return Site(folder, run, keeper)
+        return Site(folder, run, keeper, folder == shared or not self.remote)
+
+    def block_site(self, on_disk: bool) -> Site:
+        """Where blocks wait: in memory if they may, and if the workers are this process's own."""
+        if not (on_disk or self.remote):
+            engine = self.engine(self.planning)
+            return Site(None, lambda title, calls: engine.gather(title if self.watched else None, calls))
+        site = self._site(keeps=False).below()
+        self._stack.callback(site.clear)
+        return site
+
+    def pieces(self) -> Iterator[Callable[[], Linked]]:
+        """The graph's, for tasks. Workers that cannot read its store are sent the shards."""
+        if not self.remote or not isinstance(file := self.graph.tables.chunks("nodes")[-1], StoredFile):
+            return self.graph.pieces(self.remote)
+        return self.graph.pieces(not all(each is True for each in self.dask.everywhere(file.intact).values()))
+
+    def leave_graph(self) -> None:
+        """From now on no worker holds the whole graph."""
+        self.resident = Resident(Graph(Tables({"command": "ingest", "graph": self.graph.info})), bare=True)
 
     def _admit(self, output: Output) -> None:
         defaults: dict[str, Any] = {each.name: [] if each.default == () else each.default for each in fields(self.spec)}

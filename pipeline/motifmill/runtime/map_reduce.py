@@ -6,7 +6,7 @@ small replicas. The workers also combine the parts' results and finish them, so 
 
 import collections
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ import polars as pl
 
 from motifmill.errors import InputError
 from motifmill.graph.csr import Part
+from motifmill.graph.graph import building_bytes
 from motifmill.graph.plan import Pace, Plan
 from motifmill.graph.reduction import ORIGINAL, Reduction
 from motifmill.notices import counted, duration
@@ -29,8 +30,23 @@ from motifmill.storage.tables import Chunk, as_frame
 LONGEST_JOB = 60 * 86_400  # seconds
 _CLUSTER_THREADS = 1000  # that a cluster is taken to grow to
 _WORTH_A_FORECAST, _LONGEST_WHOLE_REPLICA = 10.0, 20.0  # seconds
-_PROCESS_BYTES = 300_000_000  # Python, Dask, numba and polars
 _FEWEST_ROWS_TO_COMBINE = 2_000_000
+
+
+class Supply:
+    """Makes graphs for the tasks, in stages of its own that many workers share."""
+
+    draws = False  # whether it makes every replica
+
+    def of(self, number: int) -> Task | Callable[[Part], tuple[Any, tasks.Events]] | None:
+        """A task that gives the prepared graph with its events, or what gives each part its own. None leaves it."""
+        return None
+
+    def release(self, number: int) -> None:
+        """The graph is finished."""
+
+
+NO_SUPPLY = Supply()
 
 
 class Finished(NamedTuple):
@@ -39,13 +55,13 @@ class Finished(NamedTuple):
 
 
 def memory_needed(graph: dict[str, Any], reduction: Reduction, replicas: Replicas | None, threads: int) -> int:
-    """A worker's bytes: its copy of the graph, then building it or working on it, and the replicas in hand."""
+    """A worker's bytes: building its copy of the graph, or working on that, and the replicas in hand."""
     nodes, pairs = graph["nodes"], graph["pairs"]
     working = reduction.memory(nodes, pairs, threads)
     if replicas:
         each = replicas.model.memory(nodes, pairs) + reduction.memory(nodes, pairs, 1)
         working += min(threads, len(replicas.numbers)) * each
-    return _PROCESS_BYTES + 8 * nodes + 10 * pairs + max(9 * pairs + 4 * nodes, working)
+    return max(building_bytes(graph), 8 * nodes + (10 if graph["edge_labels"] is None else 18) * pairs + working)
 
 
 def make_plan(job: Job, reduction: Reduction, replicas: Replicas | None = None) -> Plan:
@@ -54,14 +70,14 @@ def make_plan(job: Job, reduction: Reduction, replicas: Replicas | None = None) 
         job.dask.require(reduction.resource, reduction.verify)
     job.engine(job.planning).require_memory(partial(memory_needed, job.graph.info, reduction, replicas))
     pace = Pace(job.threads, 1 + len(replicas.numbers if replicas else ()))
-    parts, facts = job.once(f"plan-{_stamp(reduction)}", partial(tasks.plan, reduction, pace))
+    parts, facts = job.once(f"plan-{stamp(reduction)}", partial(tasks.plan, reduction, pace))
     reduction.admit(int(facts.get("rows", 0)))
     return Plan([(Part(*part), seconds) for part, seconds in parts], facts)
 
 
-def reduce(job: Job, reduction: Reduction, plan: Plan | None = None) -> pl.DataFrame:
+def reduce(job: Job, reduction: Reduction, plan: Plan | None = None, supply: Supply = NO_SUPPLY) -> pl.DataFrame:
     """The network's table."""
-    frames = list(map(as_frame, in_order(map_reduce(job, reduction, plan))))
+    frames = list(map(as_frame, in_order(map_reduce(job, reduction, plan, supply=supply))))
     return pl.concat(frames) if frames[1:] else frames[0]
 
 
@@ -70,20 +86,28 @@ def in_order(finished: Iterator[Finished]) -> list[Chunk]:
 
 
 def map_reduce(
-    job: Job, reduction: Reduction, plan: Plan | None = None, replicas: Replicas | None = None, original: bool = True
+    job: Job,
+    reduction: Reduction,
+    plan: Plan | None = None,
+    replicas: Replicas | None = None,
+    original: bool = True,
+    supply: Supply = NO_SUPPLY,
 ) -> Iterator[Finished]:
     """Yields the finished rows, in any order. Their chunks can be read once it has ended."""
-    work = _Work(job, reduction, plan or make_plan(job, reduction, replicas), replicas, original)
+    work = _Work(job, reduction, plan or make_plan(job, reduction, replicas), replicas, original, supply)
     yield from work.resume()
     engine = job.dask if reduction.resource else job.engine(work.seconds)
-    engine.require_memory(partial(memory_needed, job.graph.info, reduction, replicas))
+    if not job.resident.bare:
+        engine.require_memory(partial(memory_needed, job.graph.info, reduction, replicas))
     _admit_time(job, work, engine.threads)
     # Checkpoints would cost a short job more than they could save it.
     if replicas and not isinstance(engine, CallingThread):
         job.spill()
     keeps = job.checkpoints.folder is not None and not isinstance(engine, CallingThread)
     try:
-        with Progress(reduction.title if job.watched else None, work.seconds) as progress:
+        with Progress(
+            reduction.title if job.watched else None, work.seconds, work.seconds / engine.threads
+        ) as progress:
             for task, result in engine.map(work.start(engine, keeps), progress, job.resident):
                 kept = job.checkpoints.save(result) if keeps and task.tag.worth_keeping else result
                 yield from work.land(task.tag, result, kept)
@@ -107,7 +131,7 @@ def _admit_time(job: Job, work: "_Work", threads: int) -> None:
     job.tell(f"Forecast: {subgraphs}{'; ' * bool(subgraphs)}{forecast}.")
 
 
-def _stamp(*values: object) -> str:
+def stamp(*values: object) -> str:
     return checksum(repr(values).encode())[:8]
 
 
@@ -123,11 +147,14 @@ class _Step(NamedTuple):
 class _Work:
     """What is left to do, as an iterator of tasks that grows as results land."""
 
-    def __init__(self, job: Job, reduction: Reduction, plan: Plan, replicas: Replicas | None, original: bool) -> None:
+    def __init__(
+        self, job: Job, reduction: Reduction, plan: Plan, replicas: Replicas | None, original: bool, supply: Supply
+    ) -> None:
+        self._supply = supply
         self.job, self.reduction, self.plan, self.replicas = job, reduction, plan, replicas
         self._graphs = dict.fromkeys([ORIGINAL] * original + list(replicas.numbers if replicas else ()))
         # Units of another plan are other ranges of roots, or the same ranges as another reduction reads them.
-        self._stamp = _stamp(reduction, plan.parts) + job.scope
+        self._stamp = stamp(reduction, plan.parts) + job.scope
         self._done: dict[int, set[int]] = collections.defaultdict(set)  # parts, by graph
         self._results: dict[int, list[Checkpoint]] = collections.defaultdict(list)  # that wait to be combined
         self._combining = collections.Counter[int]()
@@ -161,7 +188,9 @@ class _Work:
         return self
 
     def __next__(self) -> Task:
-        return self._urgent.popleft() if self._urgent else next(self._rest)
+        if (task := self._urgent.popleft() if self._urgent else next(self._rest)) is None:
+            raise StopIteration
+        return task
 
     def land(self, step: _Step, result: Checkpoint, kept: Checkpoint) -> Iterator[Finished]:
         if step.part is not None:
@@ -170,6 +199,7 @@ class _Work:
             for unit in result.units:
                 del self._graphs[int(unit.split("/")[1])]
             self._done.pop(step.number, None)
+            self._supply.release(step.number)
         else:
             self._combining[step.number] -= 1
         if not step.finished:
@@ -200,13 +230,18 @@ class _Work:
     def _unit(self, *numbers: int) -> str:
         return "/".join([self._stamp, *map(str, numbers)])
 
-    def _tasks(self, engine: Engine) -> Iterator[Task]:
+    def _tasks(self, engine: Engine) -> Iterator[Task | None]:
+        """None says that there is no task for now."""
         threads, uncut = engine.threads, len(self.plan.parts) == 1 or isinstance(engine, CallingThread)
         reduction, replicas, left = self.reduction, self.replicas, list(self._graphs)
         few = len(left) < 4 * threads and threads > 1 and self._each > 2
         whole = []
         for number in left:
-            if number in self._done:
+            if self.job.resident.bare:  # one graph's blocks at a time, or they would fill the disk
+                yield from self._parts(number)
+                while number in self._graphs:
+                    yield None
+            elif number in self._done or (self._supply.draws and number != ORIGINAL):
                 yield from self._parts(number)
             elif number == ORIGINAL and uncut and not reduction.streamed:
                 call = partial(tasks.run_network, reduction, self.plan, self._unit(number))
@@ -224,14 +259,17 @@ class _Work:
             yield Task(call, each * len(numbers), _Step(numbers[0], None, True))
 
     def _parts(self, number: int) -> Iterator[Task]:
-        needs, done = None, set(self._done.get(number, ()))
-        if number != ORIGINAL and self.replicas:
-            needs = Task(partial(tasks.draw, self.reduction, self.replicas.only([number])))
-        for i, (part, seconds) in enumerate(self.plan.parts):
-            if i not in done:
-                first = needs is not None and i == 0
-                call = partial(tasks.run_part, self.reduction, part, self._unit(number, i), first, self._encode)
-                yield Task(call, seconds + first * self._drawing, _Step(number, i, self.reduction.streamed), needs)
+        done = set(self._done.get(number, ()))
+        if not (left := [i for i in range(len(self.plan.parts)) if i not in done]):
+            return
+        given = self._supply.of(number)
+        if given is None and number != ORIGINAL and self.replicas:
+            given = Task(partial(tasks.draw, self.reduction, self.replicas.only([number])))
+        for i in left:
+            (part, seconds), first = self.plan.parts[i], number != ORIGINAL and i == 0
+            call = partial(tasks.run_part, self.reduction, part, self._unit(number, i), first, self._encode)
+            call, needs = (partial(call, drawn=given(part)), None) if callable(given) else (call, given)
+            yield Task(call, seconds + first * self._drawing, _Step(number, i, self.reduction.streamed), needs)
 
 
 def _batches(numbers: Sequence[int], most: int) -> Iterator[list[int]]:

@@ -31,6 +31,7 @@ from motifmill.runtime.job import Job
 from motifmill.runtime.map_reduce import make_plan, map_reduce
 from motifmill.storage.checkpoints import Checkpoint, Checkpoints
 from motifmill.storage.folder import as_parquet
+from motifmill.storage.spill import Site
 from motifmill.storage.tables import Chunk, Held, as_frame
 
 if TYPE_CHECKING:
@@ -92,6 +93,12 @@ class MemberJob(Job):
     @property
     def threads(self) -> int:
         return self._parent.threads if self._parent else 1
+
+    def fits(self, need: Callable[[int], int]) -> bool:
+        return True  # the whole collection is in memory already
+
+    def block_site(self, on_disk: bool) -> Site:
+        return self._parent.block_site(on_disk) if self._parent else Site()
 
     def engine(self, seconds: float) -> Engine:
         return super().engine(seconds) if self._parent else CallingThread()

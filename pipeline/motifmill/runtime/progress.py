@@ -11,13 +11,14 @@ from numba.core import event
 from motifmill.notices import console, duration, log, talkative
 
 _DELAY, _REDRAW_EVERY, _LOG_EVERY = 0.5, 0.25, 30.0  # seconds
+_TRUSTED = 0.5
 
 
 class Progress:
     """With no title it shows nothing."""
 
-    def __init__(self, title: str | None, total: float | None) -> None:
-        self.title, self.total, self.done = title or "", total, 0.0
+    def __init__(self, title: str | None, total: float | None, forecast: float = 0.0) -> None:
+        self.title, self.total, self.done, self.forecast = title or "", total, 0.0, forecast
         self._began = self._logged = time.monotonic()
         self._bar: Any = None
         self._cell: Any = None  # the bar's place in a notebook
@@ -37,7 +38,7 @@ class Progress:
         if now - self._began < _DELAY or not (self.title and talkative()):
             return
         share = min(1.0, self.done / self.total) if self.total else 0.0
-        left = f"about {duration((now - self._began) * (1 - share) / share)} left" if share else ""
+        left = f"about {duration(self.seconds_left(now - self._began))} left" if share else ""
         if console().is_jupyter:
             if now - self._logged > _REDRAW_EVERY:
                 self._logged = now
@@ -49,6 +50,11 @@ class Progress:
             log.info(
                 f"{self.title}: " + (f"{share:.0%}, {left}." if share else f"{duration(now - self._began)} so far.")
             )
+
+    def seconds_left(self, elapsed: float) -> float:
+        """Early on much work is under way and little has landed, so the forecast counts as a part already done."""
+        share, trusted = min(1.0, self.done / (self.total or 1)), _TRUSTED * (self.forecast > 0)
+        return (1 - share) * (elapsed + trusted * self.forecast) / (share + trusted)
 
     def _show_in_terminal(self, left: str) -> None:
         from rich import progress as bars

@@ -2,26 +2,36 @@
 
 import collections
 import time
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import polars as pl
 
+from motifmill.census.reduction import Census
 from motifmill.errors import InputError
+from motifmill.graph.blocks import Blocks, Groups
+from motifmill.graph.kinds import Kinds
 from motifmill.graph.reduction import ORIGINAL, Reduction
 from motifmill.kernels.jit import Array
+from motifmill.nulls import blocked
 from motifmill.nulls.choice import choose_model
+from motifmill.nulls.detours import MOST_EDGES
 from motifmill.nulls.model import NullModel, null_record
 from motifmill.nulls.sides import OddCycle, Sides, find_sides
 from motifmill.options.census import Estimate, Randomize, Run
-from motifmill.runtime.engines import Resident
+from motifmill.runtime.blocks import BlockCensus, by_blocks, task_edges
+from motifmill.runtime.engines import Resident, Task
 from motifmill.runtime.job import Job
-from motifmill.runtime.map_reduce import make_plan, map_reduce
+from motifmill.runtime.map_reduce import NO_SUPPLY, Supply, make_plan, map_reduce
+from motifmill.runtime.progress import Progress
 from motifmill.runtime.room import require_disk
-from motifmill.runtime.tasks import Replicas
+from motifmill.runtime.tasks import Events, Replicas
+from motifmill.storage.spill import Site
 from motifmill.storage.tables import Chunk, as_frame
 
 _PILOT = 8  # replicas that a pilot chain takes about as long as
+_FEW, _WORTH_SHARING = 4, 500_000  # replicas for each thread, and their edges
+_BYTES_IN_BLOCKS = 60  # for an edge: the start and two rounds, beside the network and a replica
 _WORTH_TIMING = 0.25  # seconds for a replica, at most
 
 
@@ -37,6 +47,7 @@ class NullJob:
         self.sides = _sides(job, False if spec.null == "given" else spec.bipartite)
         self.model = choose_model(job.graph, spec, self.sides.sides)
         self.events = collections.Counter[str](job.earlier.info["null"]["events"] if job.earlier else {})
+        self.facts: dict[str, Any] = {}  # for run.json
         self._guess = self.model.seconds(job.graph.info["pairs"], {})
         self._numbers = range(job.earlier.info["options"]["replicas"] if job.earlier else 0, spec.replicas)
         self._calibration = job.earlier.info["null"]["calibration"] if job.earlier else None
@@ -45,10 +56,45 @@ class NullJob:
         """For forecasts, so that a hopeless job is refused before its pilot."""
         return Replicas(self.model, {}, self._numbers)
 
+    @cached_property
+    def pools(self) -> tuple[Kinds, Array | None] | None:
+        """If the chain is to go by blocks. That follows from the graph and --blocks alone."""
+        graph, info = self.job.graph, self.job.graph.info
+        if self._groups == 1 or info["edges"] <= MOST_EDGES:  # so few take detours, which need them all
+            return None
+        return self.model.kinds(graph.directed, len(info["edge_labels"] or ()), graph.node_colours())
+
+    @property
+    def _groups(self) -> int:
+        return self.spec.blocks or blocked.default_groups(self.job.graph.info["pairs"])
+
+    @cached_property
+    def _chain(self) -> blocked.BlockChain:
+        assert self.pools is not None
+        job, (kinds, ends) = self.job, self.pools
+        site = job.block_site(not job.fits(lambda threads: _BYTES_IN_BLOCKS * job.graph.info["edges"]))
+        pieces = (partial(kinds.links, ends, piece) for piece in job.pieces())
+        return blocked.BlockChain(pieces, kinds, self._groups, self.spec.seed, site, task_edges(job))
+
+    @cached_property
+    def _by_blocks(self) -> dict[str, Any] | None:
+        """The calibration, if the chain can go by blocks."""
+        job, name = self.job, "calibration" + self.job.scope
+        if (found := self._calibration or job.checkpoints.recall(name)) or not self.pools:
+            return found if found and "blocks" in found else None
+        with Progress("Finding the chain's length" if job.watched else None, None) as progress:
+            found = self._chain.calibrate(self.spec.swaps_per_edge, progress.advance)
+        if found:
+            job.checkpoints.remember(name, found)
+        else:
+            job.tell("This network is switched whole, and not by blocks: its edges are crowded, or of many kinds.")
+        return found
+
     def replicas(self) -> Replicas:
         """Those that an earlier run has not drawn."""
         if self._calibration is None:
-            self._calibration = self.job.once("calibration", partial(_calibrate, self.model), _PILOT * self._guess)
+            whole = partial(_calibrate, self.model)
+            self._calibration = self._by_blocks or self.job.once("calibration", whole, _PILOT * self._guess)
         return Replicas(self.model, self._calibration, self._numbers)
 
     def seconds(self) -> float:
@@ -57,9 +103,20 @@ class NullJob:
 
     def run(self, reduction: Reduction, table: str, original: bool) -> Counted:
         """Runs a reduction on each replica, and on the network if `original`. An earlier run's `table` comes first."""
-        job, plan = self.job, make_plan(self.job, reduction, self.uncalibrated())
+        job, supply = self.job, NO_SUPPLY
+        cut = self.pools and isinstance(reduction, Census) and by_blocks(job, reduction, self.uncalibrated())
+        if cut and self._by_blocks:
+            reduction, supply = cut, BlockCensus(job, cut, self._draw, Kinds(*self._by_blocks["kinds"]))
+            plan, self.facts["blocks"] = supply.plan(1 + len(self._numbers)), cut.groups
+        else:
+            plan = make_plan(job, reduction, self.uncalibrated())
+            few = (
+                job.threads > 1 and len(self._numbers) < _FEW * job.threads and job.graph.info["edges"] > _WORTH_SHARING
+            )
+            if few and self._by_blocks and self._chain.site.shared:
+                supply = _Spread(self, reduction)
         chunks, rows = dict[int, Chunk](), 0.0
-        for (number, _), result in map_reduce(job, reduction, plan, self.replicas(), original):
+        for (number, _), result in map_reduce(job, reduction, plan, self.replicas(), original, supply):
             chunks[number] = result.chunk
             self.events.update(result.events)
             if number != ORIGINAL and not rows:  # their size is known soon, and running out would come late
@@ -70,11 +127,39 @@ class NullJob:
         own, earlier = chunks.pop(ORIGINAL, pl.DataFrame()), job.earlier.chunks(table) if job.earlier else []
         return Counted(as_frame(own), earlier + [chunks[number] for number in sorted(chunks)], int(rows))
 
+    def _draw(self, number: int, final: Groups | None = None) -> tuple[Blocks, Site, Events]:
+        drawn = self._chain.replica(self.replicas().calibration, number, final)
+        return drawn.blocks, drawn.site, drawn.events
+
     @property
     def record(self) -> dict[str, Any]:
         """For run.json."""
         record, (sides, reason) = null_record(self.spec.null, self.replicas().calibration, self.events), self.sides
         return record if sides is None else record | {"sides": {"sizes": _sizes(sides), "reason": reason}}
+
+
+class _Spread(Supply):
+    """Replicas that are too few to keep all threads busy are each drawn by all of them."""
+
+    draws = True
+
+    def __init__(self, null: NullJob, reduction: Reduction) -> None:
+        self.null, self.reduction, self._held = null, reduction, dict[int, Site]()
+
+    def of(self, number: int) -> Task | None:
+        if number == ORIGINAL:
+            return None
+        blocks, self._held[number], events = self.null._draw(number)
+        return Task(partial(_assemble, self.reduction, self.null._chain.kinds, blocks, number, events))
+
+    def release(self, number: int) -> None:
+        self._held.pop(number, Site()).clear()
+
+
+def _assemble(
+    reduction: Reduction, kinds: Kinds, blocks: Blocks, number: int, events: Events, resident: Resident
+) -> tuple[Any, Events]:
+    return reduction.prepare(blocked.network_of(resident.network, kinds, blocks), number), events
 
 
 def _sides(job: Job, asked: bool | None) -> Sides:
@@ -83,7 +168,7 @@ def _sides(job: Job, asked: bool | None) -> Sides:
     if asked is False or (graph.directed and not asked and not origin):
         return Sides(None, None)
     try:
-        found: Sides = job.call(partial(_find_sides, graph.sides, origin, asked))
+        found = find_sides(graph.info["nodes"], graph.directed, [*graph.pieces()], graph.sides, origin, asked)
     except OddCycle as error:
         u, v = graph.nodes["node"].gather(list(error.nodes))
         raise InputError(f"{error} The edge between {u!r} and {v!r} lies on one. Leave --bipartite out.") from None
@@ -94,10 +179,6 @@ def _sides(job: Job, asked: bool | None) -> Sides:
             + " --no-bipartite would mix them." * (not asked)
         )
     return found
-
-
-def _find_sides(given: Array | None, origin: str | None, asked: bool | None, resident: Resident) -> Sides:
-    return find_sides(resident.network, given, origin, asked)
 
 
 def _sizes(sides: Array) -> list[int]:

@@ -86,7 +86,9 @@ def finish(
     rows = reduction.finish(as_frame(total.chunk), prepared(reduction, resident))
     if number == ORIGINAL:
         return _result(rows, [unit], total.events, False)
-    return _result(reduction.of_replicas(rows), [unit], total.events, encode)
+    return _result(
+        resident.graph.named(reduction.of_replicas(rows), *reduction.node_columns), [unit], total.events, encode
+    )
 
 
 def total_events(results: Iterable[Checkpoint]) -> Events:

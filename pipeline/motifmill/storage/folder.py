@@ -6,7 +6,7 @@ import os
 import re
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -114,18 +114,18 @@ class Folder:
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError, msgspec.DecodeError):
             return None
 
-    def write(self, name: str, data: bytes, durable: bool = True) -> None:
+    def write(self, name: str, data: bytes | Sequence[bytes | memoryview], durable: bool = True) -> None:
         """The file appears whole or not at all. An object store does that by itself."""
-        path = self.path(name)
+        path, parts = self.path(name), [data] if isinstance(data, bytes) else data
         if not self.local:
             with self._reaching() as fs:
-                fs.pipe_file(path, data)
+                fs.pipe_file(path, b"".join(parts))
             return
         os.makedirs(os.path.dirname(path), exist_ok=True)
         partial = f"{path}.{uuid.uuid4().hex}.partial"
         try:
             with open(partial, "wb") as file:
-                file.write(data)
+                file.writelines(parts)
                 if durable:
                     file.flush()
                     os.fsync(file.fileno())

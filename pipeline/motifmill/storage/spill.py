@@ -1,14 +1,46 @@
 """Tables on their way from one stage to the next."""
 
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from motifmill.kernels.jit import Array
 from motifmill.storage.folder import Folder
+
+# Runs calls, under any title for the progress bar, and returns their results in order.
+Runner = Callable[[str | None, Iterable[Callable[[], Any]]], list[Any]]
+
+
+def run_here(title: str | None, calls: Iterable[Callable[[], Any]]) -> list[Any]:
+    return [call() for call in calls]
+
+
+class Site(NamedTuple):
+    """Where stages run, and the folder through which they pass their tables. With none, those stay in memory."""
+
+    folder: Folder | None = None
+    run: Runner = run_here
+    keeper: object = None  # a temporary folder lasts as long as this
+    shared: bool = True  # whether all of the job's workers can read what is left there
+
+    def below(self) -> "Site":
+        """With a new folder of its own, which `clear` removes."""
+        return self._replace(folder=self.folder and self.folder / uuid.uuid4().hex)
+
+    def clear(self) -> None:
+        if self.folder is not None:
+            self.folder.remove()
+
+    @contextmanager
+    def passing(self) -> Iterator["Site"]:
+        """For tables that are needed only within the context."""
+        yield (site := self.below())
+        site.clear()
 
 
 @dataclass(frozen=True)
@@ -32,8 +64,38 @@ def spill(folder: Folder | None, frames: Sequence[pl.DataFrame]) -> list[Spilled
     # The old layout for text, since slices of the new one would each carry the whole buffer.
     blobs = [frame.write_ipc_stream(None, compat_level=pl.CompatLevel.oldest()).getvalue() for frame in frames]
     name, ends = uuid.uuid4().hex, np.cumsum([len(blob) for blob in blobs]).tolist()
-    folder.write(name, b"".join(blobs), durable=False)
+    folder.write(name, blobs, durable=False)
     return [Spilled(frame.height, (folder, name, start, end)) for frame, start, end in zip(frames, [0, *ends], ends)]
+
+
+class Columns(NamedTuple):
+    """Arrays of one length, of which any rows can be read. In a file they lie bare, one after another."""
+
+    rows: int
+    arrays: tuple[Array, ...] = ()
+    file: tuple[Folder, str] | None = None
+    starts: tuple[tuple[int, np.dtype[Any]], ...] = ()  # in the file
+
+    def slice(self, start: int, stop: int) -> "Columns":
+        starts = tuple((at + start * kind.itemsize, kind) for at, kind in self.starts)
+        return Columns(stop - start, tuple(array[start:stop] for array in self.arrays), self.file, starts)
+
+    def get(self) -> tuple[Array, ...]:
+        if self.file is None:
+            return self.arrays
+        (folder, name), rows = self.file, self.rows
+        return tuple(np.frombuffer(folder.read(name, at, at + rows * kind.itemsize), kind) for at, kind in self.starts)
+
+    def loaded(self) -> "Columns":
+        return Columns(self.rows, self.get())
+
+
+def spill_columns(folder: Folder | None, arrays: Sequence[Array]) -> Columns:
+    if folder is None or not len(arrays[0]):
+        return Columns(len(arrays[0]), tuple(arrays))
+    name, starts = uuid.uuid4().hex, np.cumsum([0, *(array.nbytes for array in arrays)]).tolist()
+    folder.write(name, [array.data for array in arrays], durable=False)
+    return Columns(len(arrays[0]), (), (folder, name), tuple(zip(starts, (array.dtype for array in arrays))))
 
 
 def gather(handles: Iterable[Spilled]) -> pl.DataFrame:

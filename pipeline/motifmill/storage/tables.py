@@ -26,6 +26,9 @@ class StoredFile(NamedTuple):
             raise InputError(f"{self.folder / self.name} is damaged or was replaced since it was opened. {self.mend}")
         return data
 
+    def intact(self) -> bool:
+        return self.folder.has(self.name) and checksum(self.folder.read(self.name)) == self.checksum
+
 
 # Some rows of a table: at hand, as Parquet, in a file, or made when they are needed.
 Chunk = pl.DataFrame | bytes | StoredFile | Callable[[], pl.DataFrame]

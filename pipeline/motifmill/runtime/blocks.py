@@ -1,0 +1,160 @@
+"""A job's work by blocks: when it is needed, where the blocks wait, and how they reach the tasks."""
+
+import itertools
+import time
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any
+
+from motifmill.census.blocks import MOST_SUBSETS, ByBlocks, InBlocks, subset_count
+from motifmill.census.forecast import expected_subgraphs
+from motifmill.census.reduction import Census
+from motifmill.errors import InputError
+from motifmill.graph.blocks import Blocks, Groups, arrange, gathered
+from motifmill.graph.csr import MAX_PAIRS, Part
+from motifmill.graph.kinds import MOST_KINDS, Kinds
+from motifmill.graph.plan import Pace, Plan
+from motifmill.graph.reduction import ORIGINAL
+from motifmill.kernels.jit import u64
+from motifmill.notices import counted
+from motifmill.runtime.job import Job
+from motifmill.runtime.map_reduce import Supply, memory_needed, stamp
+from motifmill.runtime.room import require_disk
+from motifmill.runtime.tasks import Events, Replicas
+from motifmill.storage.spill import Site
+
+_SALT = u64(0xE7037ED1A0B428DB)
+_FEWEST_EDGES, _MOST_EDGES = 250_000, 16_000_000  # for a task that deals or switches
+BYTES_PER_EDGE = 70  # in such a task
+_DISK_PER_EDGE = 10
+
+# Draws a replica, and leaves it dealt to these groups' blocks, in a place that can be cleared.
+Draw = Callable[[int, Groups], tuple[Blocks, Site, Events]]
+
+
+def task_edges(job: Job) -> int:
+    """Enough tasks for all threads, and each within its share of the memory."""
+    edges = min(_MOST_EDGES, max(_FEWEST_EDGES, job.graph.info["edges"] // (4 * job.threads)))
+    while edges > _FEWEST_EDGES and not job.fits(lambda threads: threads * edges * BYTES_PER_EDGE):  # noqa: B023
+        edges = edges * 3 // 4
+    return edges
+
+
+def fits_whole(job: Job, census: Any, replicas: Replicas | None) -> bool:
+    info = job.graph.info
+    return info["pairs"] <= MAX_PAIRS and job.fits(partial(memory_needed, info, census, replicas))
+
+
+def by_blocks(job: Job, census: Census, replicas: Replicas | None = None, asked: int | None = None) -> ByBlocks | None:
+    """With the fewest groups that fit, since the work grows with them. None if it is whole, or must be."""
+    spec: Any = job.spec
+    size, info = max(counter.size for counter in census.counters), job.graph.info
+    if spec.needs_whole or not info["pairs"] or _kinds(job).count > MOST_KINDS:
+        return None
+    if (asked or 0) <= size and fits_whole(job, census, replicas):
+        return None
+    if asked and subset_count(asked, size) > MOST_SUBSETS:
+        raise InputError(
+            f"With --blocks {asked}, a census of size {size} adds up those of {subset_count(asked, size):,} sets of "
+            f"groups, and the limit is {MOST_SUBSETS:,}. Ask for fewer, or leave --blocks out."
+        )
+    for groups in itertools.count(max(asked or 0, size + 1)):
+        found = ByBlocks(census, groups, info["edge_labels"] is not None)
+        small = 2 * (size / groups) ** 2 * info["pairs"] <= MAX_PAIRS
+        if small and job.fits(partial(found.memory, info["nodes"], info["pairs"])):
+            return found
+        if subset_count(groups + 1, size) > MOST_SUBSETS:
+            return found  # which the map-reduce refuses, with the memory that it needs
+    return None
+
+
+class BlockCensus(Supply):
+    """Hands each task its blocks. They lie in a folder, unless the whole graph would fit in memory anyway."""
+
+    def __init__(self, job: Job, reduction: ByBlocks, draw: Draw | None = None, kinds: Kinds | None = None) -> None:
+        """Replicas come from `draw`, with edges of these `kinds`."""
+        self.job, self.reduction, self._draw, self._drawn_kinds = job, reduction, draw, kinds
+        self.groups, self._held = Groups(reduction.groups, _SALT), dict[int, Site]()
+        job.leave_graph()
+
+    @cached_property
+    def _site(self) -> Site:
+        if on_disk := not fits_whole(self.job, self.reduction.census, None):
+            need = _DISK_PER_EDGE * self.job.graph.info["edges"] * (3 if self._draw else 2)
+            require_disk(self.job, need, "The blocks", "Choose an --out with more room.")
+        return self.job.block_site(on_disk)
+
+    @cached_property
+    def _node_colours(self) -> Any:
+        return self.job.graph.node_colours()
+
+    @cached_property
+    def _original(self) -> Blocks:
+        self._held[ORIGINAL] = site = self._site.below()
+        pieces = (partial(_kinds(self.job).links, None, piece) for piece in self.job.pieces())
+        return arrange(site, self.groups, pieces, task_edges(self.job))
+
+    def plan(self, graphs: int) -> Plan:
+        job, info = self.job, self.job.graph.info
+        job.engine(job.planning).require_memory(partial(self.reduction.memory, info["nodes"], info["pairs"]))
+        job.tell(f"Counting by blocks, with the nodes in {counted(self.groups.count, 'group')}.")
+        name = f"plan-{stamp(self.reduction)}"
+        if (found := job.checkpoints.recall(name + job.scope)) is None:
+            reading, counting = (sum(each) / len(each) for each in zip(*self.tried(_price, job.threads, graphs)))
+            found = self.reduction.planned(reading, counting, Pace(job.threads, graphs)).parts
+            job.checkpoints.remember(name + job.scope, found)
+        return Plan([(Part(*part), seconds) for part, seconds in found])
+
+    def subgraphs(self, size: int) -> float:
+        found = self.tried(_subgraphs, size)
+        return sum(found) / len(found) * (self.groups.count / self.reduction.size) ** size
+
+    def tried(self, call: Callable[..., Any], *arguments: Any) -> list[Any]:
+        """What a call gives for some of the largest subsets."""
+        whole, blocks = self._whole(ORIGINAL, _kinds(self.job)), self._original
+        calls = (
+            partial(call, *arguments, self.reduction, self._sent(whole.taking(blocks, [chosen])), chosen)
+            for chosen in self.reduction.trials()
+        )
+        return self.job.engine(self.job.planning).gather(None, calls)
+
+    def of(self, number: int) -> Callable[[Part], tuple[InBlocks, Events]]:
+        if number == ORIGINAL:
+            blocks, kinds, events = self._original, _kinds(self.job), dict[str, int]()
+        else:
+            assert self._draw and self._drawn_kinds
+            self.release(ORIGINAL)
+            (dealt, passing, events), kinds = self._draw(number, self.groups), self._drawn_kinds
+            self._held[number] = site = self._site.below()
+            blocks = gathered(site, dealt, task_edges(self.job))
+            passing.clear()
+        whole = self._whole(number, kinds)
+        return lambda part: (self._sent(whole.taking(blocks, self.reduction.chosen(part))), events)
+
+    def release(self, number: int) -> None:
+        self._held.pop(number, Site()).clear()
+
+    def _whole(self, number: int, kinds: Kinds) -> InBlocks:
+        return InBlocks(number, self.job.graph.info["nodes"], self._node_colours, kinds, self.groups, {})
+
+    def _sent(self, graph: InBlocks) -> InBlocks:
+        """With the edges themselves, for workers that cannot read them."""
+        if self._site.shared:
+            return graph
+        return graph._replace(runs={block: run.loaded() for block, run in graph.runs.items()})
+
+
+def _kinds(job: Job) -> Kinds:
+    return Kinds(job.graph.directed, len(job.graph.info["edge_labels"] or ()))
+
+
+def _price(threads: int, graphs: int, reduction: ByBlocks, graph: InBlocks, chosen: tuple[int, ...]) -> list[float]:
+    """The seconds to read a subset, and to count it."""
+    graph.network(chosen[:1])  # loads the kernels
+    began, network = time.thread_time(), graph.network(chosen)
+    reading, pace = time.thread_time() - began, Pace(threads, graphs * subset_count(reduction.groups, reduction.size))
+    return [reading, reduction.census.plan(network, tuple, pace).seconds]
+
+
+def _subgraphs(size: int, reduction: ByBlocks, graph: InBlocks, chosen: tuple[int, ...]) -> float:
+    return expected_subgraphs(graph.network(chosen), size)

@@ -1,0 +1,106 @@
+"""Switching by blocks keeps what the whole chain keeps, is as uniform, and does not depend on where it runs."""
+
+import itertools
+import random
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from motifmill.graph.network import Linked
+from motifmill.nulls import blocked, rounds
+from motifmill.nulls.switch import Switch, SwitchFree
+from motifmill.storage.folder import Folder
+from motifmill.storage.spill import Site
+from nulls.spaces import assert_uniform, build, kept, parse, read, realisations
+from strategies import as_network, graphs
+
+
+def chain_of(model, network, groups, site=None, edges=10**6, cut=1):
+    colours = 0 if network.arc_colours is None else int(network.arc_colours.max())
+    kinds, ends = model.kinds(network.directed, colours, network.node_colours)
+    pairs, both = network.linked()
+    parts = [
+        Linked(type(pairs)(*(each[i::cut].copy() for each in pairs)), None if both is None else both[i::cut])
+        for i in range(cut)
+    ]
+    pieces = [partial(kinds.links, ends, partial(Linked, *part)) for part in parts]
+    return blocked.BlockChain(pieces, kinds, groups, model.seed, site or Site(), edges)
+
+
+def states(chain, network, count, every=1, core=()):
+    """Along one chain."""
+    drawn = chain.rounds({"core_pools": list(core)}, (0,), count * every)
+    return [
+        read(blocked.network_of(network, chain.kinds, each.blocks)) for each in itertools.islice(drawn, 0, None, every)
+    ]
+
+
+@given(graphs(most=16), st.sampled_from([Switch, SwitchFree]), st.booleans(), st.integers(1, 4), st.integers(0, 2))
+def test_replicas_keep_the_degrees_by_colour(graph, model, directed, groups, coloured):
+    n, arcs = graph
+    if not arcs:
+        return
+    arcs = arcs if directed else arcs | {arc[::-1] for arc in arcs}
+    colours = {(u, v): 1 + (u + v + u * directed) % 2 * (coloured > 0) for u, v in arcs}
+    labels = [u % 3 for u in range(n)] if coloured > 1 else None
+    network, mutual = build(n, colours, directed, labels, coloured > 0), model is Switch or not directed
+    chain = chain_of(model(0), network, groups)
+    for arcs in states(chain, network, 2, 2, core=[0]):
+        assert kept(arcs, labels, mutual=mutual) == kept(colours, labels, mutual=mutual)
+        assert all(u != v for u, v in arcs)
+
+
+@pytest.mark.parametrize(
+    "model,text,directed,labels,core",
+    [
+        (Switch(1), "01 12 23 34 05", False, None, ()),
+        (Switch(2), "01 12 20 30", True, None, ()),
+        (Switch(3), "01 10 23 32 04 52", True, None, (1,)),
+        (SwitchFree(4), "01 10 23 32", True, None, ()),
+        (Switch(5), "01 23 402 152", False, None, ()),
+        (Switch(6, sides=np.array([0, 0, 0, 1, 1, 1], np.uint8)), "03 04 14 25", False, (0, 0, 0, 1, 1, 1), ()),
+    ],
+)
+def test_every_realisation_is_equally_likely(model, text, directed, labels, core, monkeypatch):
+    """With a set of 16 bits, so that pairs often share one."""
+    monkeypatch.setattr(rounds, "_FEWEST_BITS", 4)
+    monkeypatch.setattr(rounds, "_BITS_PER_EDGE", 2)
+    n, arcs = parse(text, directed)
+    network, space = build(n, arcs, directed), realisations(text, directed, labels=labels, mutual=type(model) is Switch)
+    assert_uniform(states(chain_of(model, network, 2), network, 12 * len(space), 25, core)[1:], space)
+
+
+@pytest.fixture(scope="module")
+def clustered():
+    rng = random.Random(0)
+    arcs = {(u, u // 8 * 8 + rng.randrange(8)) for u in range(2400) for _ in range(3)}
+    return as_network(2400, {(u, v) for u, v in arcs if u != v})
+
+
+def test_a_replica_does_not_depend_on_its_tasks_or_its_place(clustered, tmp_path):
+    one, other = chain_of(Switch(3), clustered, 5), chain_of(Switch(3), clustered, 5, Site(Folder.at(tmp_path)), 900, 3)
+    calibration = one.calibrate(None)
+    assert calibration == other.calibrate(None)
+    (alone,) = Switch(3).replicas(clustered, calibration, [4])
+    drawn = other.replica(calibration, 4)
+    assert read(blocked.network_of(clustered, other.kinds, drawn.blocks)) == read(alone.network)
+    drawn.site.clear()
+    assert len([each for each in tmp_path.rglob("*") if each.is_file()]) == len(other.start.dealt)
+
+
+def test_a_pool_too_thin_for_the_blocks_mixes_in_the_core(clustered):
+    arcs = {(u, v) for u, v in read(clustered) if u < v}
+    mutual = set(sorted(arcs)[::100])
+    network = as_network(2400, arcs | {arc[::-1] for arc in mutual})
+    calibration = chain_of(Switch(0), network, 12).calibrate(None)
+    assert calibration["core_pools"] == [1] and calibration["swaps_per_edge"] <= 16
+    (replica,) = Switch(0).replicas(network, calibration, [0])
+    assert len(mutual & set(read(replica.network))) <= 4 < len(mutual) / 4
+
+
+def test_a_crowded_network_is_left_to_the_whole_chain():
+    signs = {(u, v): 1 + ((u < 15) == (v < 15)) for u, v in itertools.permutations(range(30), 2)}
+    assert chain_of(Switch(0), build(30, signs, False), 3).calibrate(None) is None
