@@ -12,6 +12,7 @@ from motifmill.ingestion import stages
 from motifmill.options.reading import Reading
 from motifmill.readers import Rows, Source
 from motifmill.storage.folder import Folder
+from motifmill.storage.spill import Site
 
 IDS = ["7", "007", "a", "Zoë", "NA", "a very long name indeed", "720575940600000001", "b"]
 rows = st.lists(
@@ -28,9 +29,7 @@ def build(folder, table, pieces, **options):
     source = Source([partial(Rows, frame[i::pieces]) for i in range(pieces)], None, {"input": "rows"})
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(stages, "ROWS_IN_MEMORY", 1)
-        return stages.build_graph(
-            source, Reading.build(options), lambda: stages.Site(Folder.at(folder), stages.run_here)
-        )
+        return stages.build_graph(source, Reading.build(options), lambda: Site(Folder.at(folder)))
 
 
 def pair(u, v, directed):

@@ -39,7 +39,7 @@ RING = {(u, (u + 1) % 30) for u in range(30)}
     ],
 )
 def test_when_a_network_is_two_mode(arcs, directed, origin, asked, reason):
-    found = find_sides(30, directed, [as_network(30, arcs, directed).linked], SIDES if origin else None, origin, asked)
+    found = find_sides(as_network(30, arcs, directed), SIDES if origin else None, origin, asked)
     if reason is None:
         assert found == (None, None)
     else:
@@ -48,7 +48,7 @@ def test_when_a_network_is_two_mode(arcs, directed, origin, asked, reason):
 
 def test_an_odd_cycle_is_refused_by_one_of_its_edges():
     with pytest.raises(InputError, match="odd length") as refusal:
-        find_sides(5, False, [as_network(5, {(0, 1), (1, 2), (2, 3), (3, 4), (4, 2)}, False).linked], None, None, True)
+        find_sides(as_network(5, {(0, 1), (1, 2), (2, 3), (3, 4), (4, 2)}, False), None, None, True)
     travelled = pickle.loads(pickle.dumps(refusal.value))
     assert isinstance(travelled, OddCycle) and set(travelled.nodes) == {3, 4}
 

@@ -18,6 +18,7 @@ from motifmill.options.reading import Reading
 from motifmill.readers import open_source
 from motifmill.readers.text import blocks, cells
 from motifmill.storage.folder import Folder
+from motifmill.storage.spill import Site
 
 
 def text_of(rows, separator=","):
@@ -42,7 +43,7 @@ def test_the_order_of_rows_never_decides_what_an_id_is(save, monkeypatch, tmp_pa
     monkeypatch.setattr(stages, "ROWS_IN_MEMORY", 1 if stored else 1000)
     path, reading = [(str(i), str(i + 1)) for i in range(100)], Reading(directed=True)
     for rows in ([odd[0], *path, *odd[1:]], [*odd[1:], *path, odd[0]]):
-        site = stages.Site(Folder.at(tmp_path / "store"), stages.run_here)
+        site = Site(Folder.at(tmp_path / "store"))
         graph = stages.build_graph(open_source(save(text_of(rows)), reading), reading, lambda site=site: site)
         assert sorted(graph.edges.rows()) == sorted(path + kept)
         assert graph.info["rows"] == len(rows)

@@ -16,7 +16,8 @@ def store(network: Any, spec: OnGraph) -> Graph:
     with Job("ingest", network, spec, ["edges", "nodes", "networks"]) as job:
         if job.output is None:
             return job.graph
-        tables = {"edges": job.graph.tables.chunks("edges"), "nodes": job.graph.tables.chunks("nodes")[0]}
+        nodes = job.graph.tables.chunks("nodes")
+        tables = {"edges": job.graph.tables.chunks("edges"), "nodes": nodes if nodes[1:] else nodes[0]}
         if is_collection(job.graph.info):
             tables["networks"] = job.graph.tables.table("networks")
         return Graph(job.finished or job.publish(tables))

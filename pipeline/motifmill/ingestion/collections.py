@@ -13,7 +13,7 @@ import polars as pl
 from motifmill.errors import InputError
 from motifmill.graph.graph import Graph
 from motifmill.ingestion.joint import ingest_jointly
-from motifmill.ingestion.molecules import Runner, is_molecule, read_molecules
+from motifmill.ingestion.molecules import is_molecule, read_molecules
 from motifmill.ingestion.plain_graphs import plain_graphs
 from motifmill.ingestion.stored import source_of
 from motifmill.ingestion.tables import locations, read_table
@@ -30,6 +30,7 @@ from motifmill.readers.source import TEXT
 from motifmill.readers.table import EmptyInput
 from motifmill.readers.values import Condition, as_labels
 from motifmill.redaction import without_secrets
+from motifmill.storage.spill import Runner
 
 _OF_TABLES = ("header", "format", "separator", "comments", "encoding", "sheet")
 _SUFFIXES = re.compile(r"(\.[A-Za-z][A-Za-z0-9]{0,7})?(\.(gz|bz2|xz|zst))?$")

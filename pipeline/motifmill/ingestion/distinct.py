@@ -11,7 +11,13 @@ _MOST_SORTED = 1 << 14  # ids that are sorted sooner than the hash table's kerne
 
 
 def distinct(ids: pl.Series) -> tuple[pl.Series, Array]:
-    """The ids come back as text. Most large networks number their nodes, and numbers are several times as quick."""
+    """The ids come back as text."""
+    found, places = distinct_values(ids)
+    return found.cast(pl.String), places
+
+
+def distinct_values(ids: pl.Series) -> tuple[pl.Series, Array]:
+    """As Int64 if they are numbers. Most large networks number their nodes, and that is several times as quick."""
     numbers = as_integers(ids)
     if numbers is None:
         import pyarrow.compute as pc
@@ -25,14 +31,14 @@ def distinct(ids: pl.Series) -> tuple[pl.Series, Array]:
         for chunk in chunks:
             present[chunk] = True
         place = (present.cumsum() - 1).astype(np.uint32)
-        return pl.Series(np.flatnonzero(present)).cast(pl.String), np.concatenate([place.take(each) for each in chunks])
+        return pl.Series(np.flatnonzero(present)), np.concatenate([place.take(each) for each in chunks])
     if len(numbers) <= _MOST_SORTED:
         found, places = np.unique(numbers.to_numpy(), return_inverse=True)
-        return pl.Series(found).cast(pl.String), places.astype(np.uint32)
+        return pl.Series(found), places.astype(np.uint32)
     # NumPy asks for huge pages, which numba does not.
     found, places = numbers.to_numpy(writable=True), np.empty(len(numbers), np.uint32)
     count = _number(found, np.zeros(len(found) * 3 // 2 + 1, np.uint32), places)
-    return pl.Series(found[:count]).cast(pl.String), places
+    return pl.Series(found[:count].copy()), places
 
 
 def as_integers(ids: pl.Series) -> pl.Series | None:

@@ -1,10 +1,11 @@
-"""From rows to shards of distinct edges. Rows meet in buckets by the hash of their pair of nodes.
+"""From rows to shards of distinct edges. Rows meet in blocks, by the groups of their two nodes.
 
 An arc travels as one word: its lower node << 32 | its higher node << 1 | whether it points down. Sorting
 then brings repeats together, and the two arcs of a mutual pair.
 """
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from motifmill.graph.graph import colours_of
-from motifmill.ingestion.hashes import bucket, hash_text, mix
+from motifmill.ingestion.hashes import hash_text, in_cache, mix
 from motifmill.kernels.jit import Array
 from motifmill.readers.source import NUMBER, TEXT
 from motifmill.storage.folder import Folder, as_parquet
@@ -20,7 +21,32 @@ from motifmill.storage.spill import Spilled, deal, gather, spill
 from motifmill.storage.tables import Chunk, store
 
 NO_LABEL = "(none)"
-_CACHED = 1 << 15  # elements
+
+
+class Grouping(NamedTuple):
+    """The groups of nodes whose blocks are the shards. A group is some buckets of ids, numbered in a row."""
+
+    buckets: int
+    firsts: list[int]  # each group's first provisional number, and the number of nodes
+
+    @classmethod
+    def of(cls, sizes: Sequence[int], shards: int) -> "Grouping":
+        """From the `sizes` of the buckets, for at least so many shards."""
+        even = [groups for groups in range(1, len(sizes) + 1) if len(sizes) % groups == 0]
+        # A block between two groups has twice the share of one within a group.
+        groups = 1 if shards == 1 else next((each for each in even if each**2 >= 2 * shards), even[-1])
+        return cls(len(sizes), [0, *itertools.accumulate(sizes)][:: len(sizes) // groups])
+
+    @property
+    def groups(self) -> int:
+        return len(self.firsts) - 1
+
+    @property
+    def blocks(self) -> list[tuple[int, int]]:
+        return [(g, h) for h in range(self.groups) for g in range(h + 1)]
+
+    def buckets_of(self, group: int) -> slice:
+        return slice(group * self.buckets // self.groups, (group + 1) * self.buckets // self.groups)
 
 
 class Merged(NamedTuple):
@@ -30,6 +56,7 @@ class Merged(NamedTuple):
     labels: set[str]
     mixed: int  # arcs whose rows differ in their label
     textual: set[str]  # attributes with a value that is no number
+    degrees: dict[int, Spilled]  # that its pairs give the nodes, by group
 
 
 class Shard(NamedTuple):
@@ -38,19 +65,9 @@ class Shard(NamedTuple):
     values: int  # the same for their weights and attributes
 
 
-def in_cache(function: Callable[..., Array], *arrays: Array) -> Array:
-    """Applies a function of elements a stretch at a time, which is thrice as quick: its steps stay in the cache."""
-    first = function(*(array[:_CACHED] for array in arrays))
-    found = np.empty(len(arrays[0]), first.dtype)
-    found[:_CACHED] = first
-    for at in range(_CACHED, len(found), _CACHED):
-        found[at : at + _CACHED] = function(*(array[at : at + _CACHED] for array in arrays))
-    return found
-
-
-def _keys_of(number: Array, source: Array, target: Array) -> Array:
-    """The words for arcs whose ends take a new `number`."""
-    source, target = number.take(source), number.take(target)
+def _keys_of(of_source: Array, of_target: Array, source: Array, target: Array) -> Array:
+    """The words for arcs whose ends take new numbers."""
+    source, target = of_source.take(source), of_target.take(target)
     return np.minimum(source, target).astype(np.int64) << 32 | np.maximum(source, target) << 1 | (source > target)
 
 
@@ -75,19 +92,26 @@ def _starts(keys: Array, ignored: int = 0) -> Array:
 
 
 def route(
-    work: Folder | None, buckets: int, edges: Spilled, numbers: Sequence[Spilled], offsets: Sequence[int]
+    work: Folder | None, grouping: Grouping, offsets: Array, edges: Spilled, numbers: Sequence[Spilled]
 ) -> list[Spilled]:
-    """Gives a piece's rows their provisional node numbers, and deals them into buckets. The loops come after those."""
+    """Gives a piece's rows their provisional node numbers, and deals them into blocks. The loops come after those."""
     number = np.concatenate([part.get()["number"].to_numpy() + np.uint32(at) for part, at in zip(numbers, offsets)])
     rows = edges.get()
     loops, rows = rows.filter(pl.col("source") == pl.col("target")), rows.filter(pl.col("source") != pl.col("target"))
     loops = loops.select("source", "^(weight|label)$").with_columns(provisional=number[loops["source"].to_numpy()])
-    keys = in_cache(partial(_keys_of, number), rows["source"].to_numpy(), rows["target"].to_numpy())
-    rows = rows.with_columns(key=keys).drop("source", "target")
-    dealt = (
-        [rows] if buckets == 1 else deal(rows, in_cache(lambda part: bucket(mix(part >> 1), buckets), keys), buckets)[0]
-    )
+    ends = rows["source"].to_numpy(), rows["target"].to_numpy()
+    dealt = [rows.with_columns(key=in_cache(partial(_keys_of, number, number), *ends)).drop("source", "target")]
+    if grouping.groups > 1:
+        sizes = np.reshape([part.rows for part in numbers], (grouping.groups, -1)).sum(1)
+        group = np.arange(grouping.groups, dtype=np.uint16).repeat(sizes)
+        dealt, _ = deal(dealt[0], in_cache(partial(_block_of, group), *ends), len(grouping.blocks))
     return spill(work, [*dealt, loops])
+
+
+def _block_of(group: Array, source: Array, target: Array) -> Array:
+    g, h = group.take(source), group.take(target)
+    high = np.maximum(g, h).astype(np.uint32)
+    return (high * (high + 1) >> 1) + np.minimum(g, h)
 
 
 def is_mirrored(pieces: Sequence[Spilled]) -> bool:
@@ -97,14 +121,32 @@ def is_mirrored(pieces: Sequence[Spilled]) -> bool:
     return arcs.with_columns(pl.col("key") ^ 1).sort(pl.all()).equals(arcs)
 
 
-def merge(work: Folder | None, directed: bool, least: float | None, share: float, pieces: Sequence[Spilled]) -> Merged:
+def merge(
+    work: Folder | None,
+    directed: bool,
+    least: float | None,
+    share: float,
+    firsts: Sequence[int],
+    block: tuple[int, int],
+    pieces: Sequence[Spilled],
+) -> Merged:
     """Makes one row of each arc's rows: a `share` of their numbers added, their labels joined."""
-    rows = gather(pieces)
+    arcs, light, labels, mixed, textual = _merged(gather(pieces), directed, least, share)
+    keys = arcs["key"].to_numpy()
+    degrees = {group: np.zeros(firsts[group + 1] - firsts[group], np.uint32) for group in block}
+    for group, end in zip(block, ends := ends_of(pl.Series(keys).filter(starts_pair(keys)).to_numpy())):
+        np.add.at(degrees[group], end - np.uint32(firsts[group]), np.uint32(1))
+    handle, *by_group = spill(work, [arcs, *(pl.DataFrame({"degree": each}) for each in degrees.values())])
+    return Merged(handle, len(ends[0]), light, labels, mixed, textual, dict(zip(degrees, by_group)))
+
+
+def _merged(
+    rows: pl.DataFrame, directed: bool, least: float | None, share: float
+) -> tuple[pl.DataFrame, int, set[str], int, set[str]]:
     keys = rows["key"].to_numpy() & (-1 if directed else -2)
     if rows.width == 1:
         keys.sort()
-        keys = pl.Series(keys).filter(_starts(keys)).to_numpy()
-        return Merged(spill(work, [pl.DataFrame({"key": keys})])[0], int(starts_pair(keys).sum()), 0, set(), 0, set())
+        return pl.Series("key", keys).filter(_starts(keys)).to_frame(), 0, set(), 0, set()
     numbers = [name for name in rows.columns if name == "weight" or name.startswith(NUMBER)]
     texts = [name for name in rows.columns if name == "label" or name.startswith(TEXT)]
     attributes = [name.removeprefix(TEXT) for name in texts if name != "label"]
@@ -125,25 +167,26 @@ def merge(work: Folder | None, directed: bool, least: float | None, share: float
     arcs = rows.group_by("key", maintain_order=True).agg(folds)
     arcs = arcs.with_columns(pl.col("^label$").replace("", NO_LABEL), pl.col(f"^{TEXT}.*$").replace("", None))
     labels, mixed = (set(arcs["label"].unique()), int(arcs["mixed"].sum())) if "label" in texts else (set(), 0)
-    pairs = int(starts_pair(arcs["key"].to_numpy()).sum())
-    return Merged(
-        spill(work, [arcs.drop("mixed", strict=False)])[0], pairs, listed - arcs.height, labels, mixed, textual
-    )
+    return arcs.drop("mixed", strict=False), listed - arcs.height, labels, mixed, textual
 
 
 def write_shard(
     folder: Folder | None,
     directed: bool,
-    rank: Spilled,
     palette: list[str] | None,
     textual: set[str],
     number: int,
     merged: Spilled,
+    ranks: Sequence[tuple[int, Spilled]],
 ) -> Shard:
-    arcs, final = merged.get(), rank.get()["rank"].to_numpy()
-    keys = in_cache(
-        lambda part: _keys_of(final, _end(part, 0), _end(part, 1)) & (-1 if directed else -2), arcs["key"].to_numpy()
-    )
+    """`ranks` are those of the block's two groups, each with its first provisional number."""
+    arcs, final = merged.get(), [each.get()["rank"].to_numpy() for _, each in ranks]
+
+    def renumbered(keys: Array) -> Array:
+        low, high = (end - np.uint32(first) for end, (first, _) in zip(ends_of(keys), ranks))
+        return (_keys_of(final[0], final[1], low, high) ^ keys & 1) & (-1 if directed else -2)
+
+    keys = in_cache(renumbered, arcs["key"].to_numpy())
     if arcs.width > 1:
         arcs = arcs.with_columns(key=keys).sort("key")
     keys.sort()

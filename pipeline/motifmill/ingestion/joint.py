@@ -13,11 +13,12 @@ import polars as pl
 from motifmill.errors import InputError
 from motifmill.graph.collection import TWO_MODE
 from motifmill.graph.graph import Graph
-from motifmill.ingestion.stages import Site, build_graph, run_here
+from motifmill.ingestion.stages import build_graph
 from motifmill.ingestion.union import union_of
 from motifmill.notices import counted
 from motifmill.options.reading import Reading
 from motifmill.readers import Rows, Source
+from motifmill.storage.spill import Site
 
 _WIDTH = 10
 
@@ -49,8 +50,9 @@ def ingest_jointly(names: pl.Series, rows: Rows, source: Source, reading: Readin
         nodes=None if declared is None else declared.select("node", "^label$"),
         labels=labels,
         two_mode=None,
+        files=(),
     )
-    graph = build_graph(joint, replace(reading, node_labels=None), lambda: Site(None, run_here))
+    graph = build_graph(joint, replace(reading, node_labels=None), Site)
     nodes = graph.nodes.select("node", "^label$")
     if sides.height:
         nodes = nodes.join(sides, on="node", how="left", maintain_order="left")

@@ -6,14 +6,18 @@ import numpy as np
 import polars as pl
 
 from motifmill.ingestion.edges import NO_LABEL, ends_of
-from motifmill.storage.spill import Spilled, gather
+from motifmill.storage.folder import Folder
+from motifmill.storage.spill import Spilled, gather, spill
 
 LOOP, NO_LOOP = "loop", "no-loop"
 
 
-def looped_nodes(pieces: Sequence[Spilled], least: float | None) -> pl.DataFrame:
+def looped_nodes(work: Folder | None, pieces: Sequence[Spilled], least: float | None) -> Spilled:
     """From the rows that join a node to itself: its `provisional` number, and the label of its `loop`."""
-    rows = gather(pieces)
+    return spill(work, [_looped(gather(pieces), least)])[0]
+
+
+def _looped(rows: pl.DataFrame, least: float | None) -> pl.DataFrame:
     if least is not None:
         weight = pl.col("weight").sort().sum().over("provisional", *rows.select("^label$").columns)
         rows = rows.filter(weight >= least - 1e-12 * abs(least))
@@ -23,11 +27,11 @@ def looped_nodes(pieces: Sequence[Spilled], least: float | None) -> pl.DataFrame
     return labels.select("provisional", loop=f"{LOOP}:" + pl.col("label").replace("", NO_LABEL))
 
 
-def ends_at(looped: pl.DataFrame, nodes: int, arcs: Spilled) -> int:
+def ends_at(looped: Spilled, nodes: int, arcs: Spilled) -> int:
     """The ends of other edges that lie at nodes with a loop."""
     marked = np.zeros(nodes, bool)
-    marked[looped["provisional"].to_numpy()] = True
-    return sum(int(marked[end].sum()) for end in ends_of(arcs.get()["key"].to_numpy()))
+    marked[looped.get()["provisional"].to_numpy()] = True
+    return sum(int(marked.take(end).sum()) for end in ends_of(arcs.get()["key"].to_numpy()))
 
 
 def with_loops(nodes: pl.DataFrame, looped: pl.DataFrame) -> pl.DataFrame:

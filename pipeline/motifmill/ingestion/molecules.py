@@ -1,6 +1,6 @@
 """Molecules as networks: heavy atoms labelled by their element, and bonds by their order. RDKit reads the SMILES."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -12,8 +12,7 @@ from motifmill.extras import require
 from motifmill.graph.graph import Graph
 from motifmill.ingestion.union import union_of
 from motifmill.notices import counted
-
-Runner = Callable[[str, Iterable[Callable[[], Any]]], list[Any]]
+from motifmill.storage.spill import Runner
 
 _AT_ONCE, _NAMED = 2000, 20  # molecules
 

@@ -6,42 +6,36 @@ input goes through the same stages in memory, in the calling thread.
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from motifmill.errors import InputError
-from motifmill.graph.csr import MAX_PAIRS
+from motifmill.graph.csr import MAX_NODES
 from motifmill.graph.graph import Graph
 from motifmill.ingestion import edges, ids, loops
+from motifmill.ingestion.ranking import rank_nodes, too_many_nodes
+from motifmill.ingestion.resuming import Stages
+from motifmill.memory import PROCESS_BYTES
 from motifmill.notices import counted
 from motifmill.options.reading import Reading
 from motifmill.readers import Rows, Source
 from motifmill.readers.damage import twins
+from motifmill.readers.ids import find_repair
 from motifmill.readers.source import Piece
-from motifmill.storage.folder import Folder, as_json, checksum
+from motifmill.storage.folder import as_json, checksum
+from motifmill.storage.spill import Site
 from motifmill.storage.tables import StoredFile, Tables
 
-# Runs calls, under a title for the progress bar, and returns their results in order.
-Runner = Callable[[str, Iterable[Callable[[], Any]]], list[Any]]
-
-ROWS_PER_SHARD = 4_000_000
+ROWS_PER_SHARD = 2_000_000
 ROWS_IN_MEMORY = 6_000_000  # up to here, handing the rows to workers costs more than it saves
-_ID_BUCKETS = 32
-
-
-class Site(NamedTuple):
-    """Where a large input is ingested."""
-
-    folder: Folder | None
-    run: Runner
-    keeper: object = None  # a temporary folder lasts as long as this
-
-
-def run_here(title: str, calls: Iterable[Callable[[], Any]]) -> list[Any]:
-    return [call() for call in calls]
+_ROW_BYTES, _SURELY_LARGE = 250, 400_000_000  # in memory, while it is ingested; and of the files
+_ID_BUCKETS, _BYTES_FOR_THOSE = 48, 4_000_000_000  # which many numbers of groups divide
+_SEVERAL = 4  # files
+_NO_ROWS = pl.DataFrame(schema={"source": pl.Int64, "target": pl.Int64})
 
 
 def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> Graph:
@@ -51,28 +45,29 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
             f"{source.about['input']} does not say whether its edges have a direction, and a guess could be wrong. "
             "Add --directed or --undirected (in Python, directed=True or directed=False)."
         )
-    pieces, small = _pieces(source)
-    folder, run, keeper = Site(None, run_here) if small else site()
-    work, id_buckets = (None, 1) if folder is None else (folder / "work", _ID_BUCKETS)
-
-    def numbering(pieces: Iterable[Piece]) -> tuple[list[ids.Parsed], list[ids.Numbered]]:
-        parsed = run("Reading", (partial(ids.parse, work, id_buckets, piece) for piece in pieces))
-        lists = zip(*(piece.ids for piece in parsed))
-        return parsed, run("Numbering", [partial(ids.number, work, each) for each in lists])
-
-    parsed, numbered = numbering(pieces)
+    first = source.files[0] if source.files else None
+    size = first.system.size(first.path) * len(source.files) if first and first.version() else 0
+    pieces, small = (source.pieces, False) if size > _SURELY_LARGE else _pieces(source, reading)
+    id_buckets = 1 if small else _ID_BUCKETS * (1 + min(size // _BYTES_FOR_THOSE, 6))
+    stages = Stages(Site() if small else site(), source, reading, id_buckets, ROWS_PER_SHARD)
+    run, folder = stages.run, stages.folder
+    parsed = _parse(stages, id_buckets, pieces, None if small else source)
+    numbered = _number(stages, parsed)
     # What -1 or 7.0 means depends on all the other ids, so it is settled only now.
-    checks = [partial(ids.repair_for, [each.ids for each in numbered], reading.missing)]
-    if source.written and (repair := run("Checking", checks)[0]):
-        parsed, numbered = numbering(partial(ids.repaired, repair, piece) for piece in parsed)
+    if source.written and (repair := find_repair(ids.telling_ids(numbered), reading.missing)):
+        parsed = _parse(stages, id_buckets, [partial(ids.repaired, repair, piece) for piece in parsed], None)
+        numbered = _number(stages, parsed)
     rows = sum(piece.edges.rows for piece in parsed)
     dropped = sum((Counter(piece.dropped) for piece in parsed), Counter[str]())
     _require_edges(rows, source, dropped, 0, 0)
-    offsets = [0, *itertools.accumulate(each.ids.rows for each in numbered)]
-    shards = 1 if small else max(1, -(-rows // ROWS_PER_SHARD))
+    offsets = np.cumsum([0, *(each.ids.rows for each in numbered)])
+    if offsets[-1] > MAX_NODES:
+        raise too_many_nodes(int(offsets[-1]))
+    grouping = edges.Grouping.of([each.ids.rows for each in numbered], 1 if small else -(-rows // ROWS_PER_SHARD))
+    route = partial(edges.route, stages.work("blocks"), grouping, offsets)
     by_piece = zip(parsed, zip(*(each.numbers for each in numbered)))
-    routed = run("Sorting", [partial(edges.route, work, shards, p.edges, numbers, offsets) for p, numbers in by_piece])
-    *buckets, looping = zip(*routed)
+    *buckets, looping = zip(*run("Sorting", [partial(route, piece.edges, numbers) for piece, numbers in by_piece]))
+    stages.discard("parsed", "numbers")
     linking = sum(part.rows for bucket in buckets for part in bucket)
 
     remarks, share = list(source.remarks), 1.0
@@ -80,11 +75,10 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
     if weighed and all(run("Weighing", [partial(edges.is_mirrored, each) for each in buckets])):
         remarks.append("Every pair is listed in both directions with the same weight, which is counted once.")
         share = 0.5
-    merged = run("Merging", [partial(edges.merge, work, directed, reading.min_weight, share, each) for each in buckets])
+    merge = partial(edges.merge, stages.work("arcs"), directed, reading.min_weight, share, grouping.firsts)
+    merged = run("Merging", [partial(merge, *each) for each in zip(grouping.blocks, buckets)])
     arcs, pairs, light = (sum(each) for each in zip(*((one.arcs.rows, one.pairs, one.light) for one in merged)))
     _require_edges(arcs, source, dropped, rows - linking, light)
-    if pairs > MAX_PAIRS:
-        raise InputError(f"The network has {pairs:,} linked pairs, and the limit is {MAX_PAIRS:,}.")
     if directed and arcs == 2 * pairs > 0:
         remarks.append("Every edge runs in both directions. If the network has no direction, use --undirected.")
     palette = sorted(set().union(*(each.labels for each in merged))) or None
@@ -95,29 +89,27 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
     if palette and edges.NO_LABEL in palette:
         remarks.append(f"Edges with no label count as {edges.NO_LABEL}.")
 
-    looped, ends = pl.DataFrame(schema={"provisional": pl.UInt32, "loop": pl.String}), 0
-    if linking < rows:
-        (looped,) = run("Finding loops", [partial(loops.looped_nodes, looping, reading.min_weight)])
-        ends = sum(run("Finding loops", [partial(loops.ends_at, looped, offsets[-1], each.arcs) for each in merged]))
+    looped, ends = None, 0
+    if linking < rows or reading.keep_loops:
+        (looped,) = run(
+            "Finding loops", [partial(loops.looped_nodes, stages.work("arcs"), looping, reading.min_weight)]
+        )
+        ends = sum(run("Finding loops", [partial(loops.ends_at, looped, int(offsets[-1]), m.arcs) for m in merged]))
+    stages.discard("blocks")
 
-    declared, labels = source.nodes, source.labels
-    if labels is None and declared is not None and "label" in declared.columns:
-        labels = declared
-    integers = all(piece.integers for piece in parsed) and (declared is None or declared["node"].dtype.is_integer())
-    handles = [each.ids for each in numbered], [each.arcs for each in merged]
-    sought, doubts = not directed or bool(source.two_mode), (source.written, source.written and not reading.missing)
-    rank = partial(ids.rank, work, folder, sought, *handles, declared, labels, integers, *doubts)
-    (ranked,) = run("Ranking", [partial(rank, reading.min_weight is not None, looped if reading.keep_loops else None)])
+    integers, sought = all(piece.integers for piece in parsed), not directed or bool(source.two_mode)
+    kept = looped if reading.keep_loops else None
+    ranked = rank_nodes(stages, source, reading, numbered, grouping, merged, kept, integers, sought)
     for kind, found in (("edge labels", palette), ("node labels", ranked.labels)):
         remarks += twins(pl.Series(found), kind) if found else []
-    textual = set().union(*(each.textual for each in merged))
-    write = partial(edges.write_shard, folder, directed, ranked.rank, palette, textual)
-    written = run("Writing", [partial(write, i, each.arcs) for i, each in enumerate(merged)])
-    if work is not None:
-        work.remove()
+    write = partial(edges.write_shard, folder, directed, palette, set().union(*(each.textual for each in merged)))
+    ranks = [[(grouping.firsts[g], ranked.ranks[g]) for g in block] for block in grouping.blocks]
+    written = run("Writing", [*ranked.digests, *(partial(write, i, m.arcs, ranks[i]) for i, m in enumerate(merged))])
+    digests, written = written[: len(ranked.digests)], written[len(ranked.digests) :]
+    stages.discard("")
     digest = [sum(words) % 2**64 for words in zip(*(shard.digest for shard in written))]
     filters = {"where": list(reading.where), "min_weight": reading.min_weight}  # for the methods of any run on it
-    prints = [checksum(as_json([directed, each, list(map(str, digest)), palette]))[:32] for each in ranked.digests]
+    prints = [checksum(as_json([directed, each, list(map(str, digest)), palette]))[:32] for each in digests]
     info = {
         "fingerprint": prints[0],
         "former_fingerprint": prints[-1],  # motifmill 0.1 kept those nodes, and its folders hold the same jobs
@@ -132,7 +124,7 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
         "values": f"{values % 2**64:x}" if (values := sum(shard.values for shard in written)) else None,
         "read": source.about | {name: value for name, value in filters.items() if value not in (None, [])},
         "rows": rows + dropped.total(),
-        "loops": {"nodes": looped.height, "ends": ends, "kept": reading.keep_loops},
+        "loops": {"nodes": looped.rows if looped else 0, "ends": ends, "kept": reading.keep_loops},
         "dropped": {
             "loops": rows - linking,
             "repeats": linking - arcs - light,
@@ -143,20 +135,43 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
     }
     manifest, chunks = {"command": "ingest", "graph": info}, [shard.chunk for shard in written]
     if folder is None:
-        return Graph(Tables(manifest, None, {"nodes": ranked.chunk, "edges": chunks}))
-    files = {chunk.name: chunk.checksum for chunk in (ranked.chunk, *chunks) if isinstance(chunk, StoredFile)}
-    return Graph(Tables(manifest | {"files": files}, folder, keeper=keeper))
+        return Graph(Tables(manifest, None, {"nodes": ranked.chunks[0], "edges": chunks}))
+    files = {chunk.name: chunk.checksum for chunk in (*ranked.chunks, *chunks) if isinstance(chunk, StoredFile)}
+    return Graph(Tables(manifest | {"files": files}, folder, keeper=stages.site.keeper))
 
 
-def _pieces(source: Source) -> tuple[Iterable[Piece], bool]:
+def _parse(stages: Stages, buckets: int, pieces: Iterable[Piece], source: Source | None) -> list[ids.Parsed]:
+    """Workers read the shares of a `source` for themselves. If one cannot, all goes through this process instead.
+
+    That also gives a broken row its exact message, since a range of bytes does not know its lines' numbers.
+    """
+    work = stages.work("parsed")
+    if source and source.shares and source.files:
+        with suppress(InputError):
+            shares = source.shares(len(source.files) >= _SEVERAL)
+            found = stages.run("Reading", (partial(ids.parse_share, work, buckets, each) for each in shares))
+            if parsed := list(itertools.chain(*found)):
+                return parsed
+    parsed = stages.run("Reading", (partial(ids.parse, work, buckets, piece) for piece in pieces))
+    return parsed or [ids.parse(work, buckets, partial(Rows, _NO_ROWS))]
+
+
+def _number(stages: Stages, parsed: Sequence[ids.Parsed]) -> list[ids.Numbered]:
+    buckets = list(zip(*(piece.ids for piece in parsed)))
+    work = stages.work("ids"), stages.work("numbers")
+    return stages.run("Numbering", [partial(ids.number, *work, not stages.folder, each) for each in buckets])
+
+
+def _pieces(source: Source, reading: Reading) -> tuple[Iterable[Piece], bool]:
     """Parses the first pieces, and says whether they were all. If so, they become one."""
     pieces, taken, rows = iter(source.pieces), list[Rows](), 0
-    while (piece := next(pieces, None)) is not None and rows < ROWS_IN_MEMORY:
+    most = min(ROWS_IN_MEMORY, ((getattr(reading, "memory_bytes", None) or 1 << 60) - PROCESS_BYTES) // _ROW_BYTES)
+    while (piece := next(pieces, None)) is not None and rows < most:
         taken.append(piece())
         rows += taken[-1].edges.height
     if piece is not None:
         return itertools.chain((partial(Rows, *each) for each in taken), [piece], pieces), False
-    frames = [each.edges for each in taken] or [pl.DataFrame(schema={"source": pl.Int64, "target": pl.Int64})]
+    frames = [each.edges for each in taken] or [_NO_ROWS]
     dropped = sum((Counter(each.dropped) for each in taken), Counter[str]())
     frames = [each for each in frames if each.height] or frames
     if len({each["source"].dtype for each in frames}) > 1:

@@ -7,7 +7,7 @@ import numpy as np
 
 from motifmill.errors import InputError
 from motifmill.graph.csr import Pairs
-from motifmill.graph.network import Linked
+from motifmill.graph.network import Linked, Network
 from motifmill.kernels.jit import Array, i64, kernel, step
 
 _REASONS = {"declared": "the input says so", "columns": "its two columns share no id"}
@@ -30,7 +30,11 @@ class OddCycle(InputError):
         return "--bipartite needs a network with two sides, and this one has a cycle of odd length."
 
 
-def find_sides(
+def find_sides(network: Network, given: Array | None, origin: str | None, asked: bool | None) -> Sides:
+    return sides_of(network.nodes, network.directed, [network.linked], given, origin, asked)
+
+
+def sides_of(
     nodes: int,
     directed: bool,
     pieces: Sequence[Callable[[], Linked]],
@@ -84,7 +88,8 @@ class Forest(NamedTuple):
 def _root(forest: Forest, u: int) -> tuple[int, int]:
     """And whether u is across from it. Halves the path on the way."""
     parent, across, side = forest.parent, forest.across, 0
-    while (above := i64(parent[u])) != u:
+    while parent[u] != u:
+        above = parent[u]
         across[u] ^= across[above]
         parent[u] = parent[above]
         side, u = side ^ i64(across[u]), i64(parent[u])

@@ -1,6 +1,7 @@
 """Gives a table's columns their meaning, and takes the edges out of each of its parts, which runs on the workers."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NoReturn
@@ -13,7 +14,7 @@ from motifmill.readers import columns
 from motifmill.readers.ids import DOUBTFUL, as_ids
 from motifmill.readers.names import key
 from motifmill.readers.packed import unpacked
-from motifmill.readers.source import NUMBER, TEXT, Rows, Source
+from motifmill.readers.source import NUMBER, TEXT, Piece, Rows, Share, Source
 from motifmill.readers.table import EmptyInput, Part, Table
 from motifmill.readers.values import Condition, as_labels, as_numbers, why_no_number
 
@@ -40,13 +41,18 @@ def edge_source(table: Table, reading: Reading, may_be_empty: bool = False) -> S
     about["columns"] = {role: table.shown(place) for role, place in roles.items() if role != "kind"}
     about |= {"places": [source + 1, target + 1]} | table.about
     places = sorted({source, target, *taken, *(place for _, place in tests)})
-    parts = table.parts(places) if table.numerals is None or len(places) > 2 else table.numerals(places)
-    light = replace(table, sample=pl.DataFrame(), parts=list, numerals=None, nodes=None, directed=declared)  # type: ignore[arg-type]
+    parts = table.parts if table.numerals is None or len(places) > 2 else table.numerals
+    light = replace(table, sample=pl.DataFrame(), parts=list, numerals=None, shares=None, nodes=None, directed=declared)  # type: ignore[arg-type]
     attributes = {_attribute_name(table, place, reading): place for place in kept}
     selection = _Selection(light, reading.directed, reading.missing, roles, attributes, tests, reading.two_kinds)
-    pieces = (partial(selection.rows, part) for part in parts)
+    pieces = (partial(selection.rows, part) for part in parts(places))
     remarks = [] if reading.two_kinds else columns.two_kinds(table, source, target)
-    return made(pieces, declared, about, table.remarks + remarks)
+
+    def shares(several: bool) -> Iterator[Share]:
+        own = table.shares and table.shares(places, len(places) == 2, several)
+        return (partial(selection.pieces, each) for each in own or (partial(list, [part]) for part in parts(places)))
+
+    return made(pieces, declared, about, table.remarks + remarks, shares=shares)
 
 
 def _attribute_name(table: Table, place: int, reading: Reading) -> str:
@@ -76,6 +82,9 @@ class _Selection:
     attributes: dict[str, int]
     tests: list[tuple[Condition, int]]
     two_kinds: bool
+
+    def pieces(self, parts: Callable[[], Iterable[Part]]) -> Iterator[Piece]:
+        return (partial(self.rows, part) for part in parts())
 
     def rows(self, part: Part) -> Rows:
         cells, table, dropped = part(), self.table, {}

@@ -11,12 +11,12 @@ import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from types import SimpleNamespace
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 from urllib.parse import quote
 
 from motifmill.errors import InputError
@@ -26,6 +26,8 @@ from motifmill.storage.folder import scratch
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")
 _ARCHIVE = re.compile(r"(?i)\.(zip|tar(\.\w+)?|t[gx]z|tbz2?)$")
+T = TypeVar("T")
+_PLACES = {"file", "s3", "gs", "abfs"}  # whose addresses hold no secret
 _MOST_HELD = 1 << 25
 _DAMAGE = (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
@@ -41,6 +43,21 @@ class File:
     @property
     def suffix(self) -> str:
         return PurePosixPath(_COMPRESSED.sub("", self.shown.lower())).suffix
+
+    def version(self) -> str | None:
+        """It changes with the file. None unless that lies where other machines, and later runs, may find it too."""
+        protocol = getattr(self.system, "protocol", ())
+        if self.keeper is not None or _PLACES.isdisjoint([protocol] if isinstance(protocol, str) else protocol):
+            return None
+        with _explained(self.shown):
+            return f"{self.path} {self.system.ukey(self.path)}"
+
+    def unchanged(self, version: str | None, read: Callable[[], Iterable[T]]) -> Iterator[T]:
+        """Reads it on a worker, whose own file of that name must never be taken for it."""
+        if self.version() != version:
+            raise InputError(f"{self.shown} is another file here.")
+        with _explained(self.shown):
+            yield from read()
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:

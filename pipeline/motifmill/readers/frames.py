@@ -20,10 +20,13 @@ def from_batches(origin: str, format: str, batches: Batches) -> Table:
     sample = next(_joined(batches(None, SAMPLE_ROWS), SAMPLE_ROWS), pl.DataFrame()).head(SAMPLE_ROWS)
 
     def parts(places: Sequence[int]) -> Iterator[Part]:
-        wanted = [sample.columns[place] for place in places]
-        return numbered((frame[:, wanted] for frame in _joined(batches(wanted, PART_ROWS), PART_ROWS // 2)), places)
+        return batch_parts(batches, [sample.columns[place] for place in places], places, PART_ROWS)
 
     return Table(origin, format, _given_names(sample), by_place(sample), parts, typed=True)
+
+
+def batch_parts(batches: Batches, names: list[str], places: Sequence[int], rows: int) -> Iterator[Part]:
+    return numbered((frame[:, names] for frame in _joined(batches(names, rows), rows // 2)), places)
 
 
 def _joined(batches: Iterable[Any], rows: int) -> Iterator[pl.DataFrame]:

@@ -45,6 +45,20 @@ def find_repair(ids: pl.Series, missing: tuple[str, ...]) -> Repair | None:
     return Repair(found or missing) if needed else None
 
 
+def telling(ids: pl.Series) -> pl.Series:
+    """A few of some distinct ids, as text. `find_repair` and the check for rounding see in them all that they need."""
+    node, value = pl.first(), pl.first().cast(pl.Float64, strict=False)
+    extremes = [value.arg_min(), pl.when(value < 0).then(value).arg_max(), pl.when(value < 1e15).then(value).arg_max()]
+    long = node.cast(pl.Int64, strict=False)
+    kept = [node.head(3), *map(node.get, extremes), long.filter(long >= 10**15).bottom_k(1000)]
+    if ids.dtype == pl.String:
+        odd = long.is_null() & ~node.is_in(DOUBTFUL)
+        tests = odd, odd & ~node.str.contains(rf"^-?[0-9]+$|{_FLOATED}"), node.str.contains(r"^(-?0[0-9]|\+)")
+        kept += [node.filter(node.is_in(DOUBTFUL)), *(node.filter(test).head(5) for test in tests)]
+    found = (ids.to_frame().select(each.cast(pl.String)).to_series() for each in kept)
+    return pl.concat(found).drop_nulls().unique().sort() if len(ids) else ids.cast(pl.String)
+
+
 def tidy(text: pl.Series) -> pl.Series:
     """Text without padding, with one spelling of each accent, and null where it is empty."""
     if not text.str.contains(r"[^ -~]|^ | $|^$").any():

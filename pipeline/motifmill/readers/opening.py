@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -18,7 +19,7 @@ from motifmill.readers.ids import find_repair
 from motifmill.readers.joining import sources_in
 from motifmill.readers.labels import node_labels, one_label_each
 from motifmill.readers.objects import read_object
-from motifmill.readers.source import Rows, Source
+from motifmill.readers.source import Rows, Share, Source
 from motifmill.readers.table import Table
 from motifmill.redaction import without_secrets
 
@@ -81,7 +82,7 @@ def _from_files(locations: list[str], reading: Reading) -> Source:
     if not (sources := list(sources_in(files, reading, empty))):
         raise InputError(empty[0])
     if len(files) == 1:
-        return sources[0]
+        return replace(sources[0], files=files)
     # A file that was split has its header in the first part alone, and the others must be read as that is.
     first, bare = sources[0], [each.about for each in sources if isinstance(each.about["columns"]["source"], int)]
     for about in (source.about for source in sources):
@@ -99,4 +100,9 @@ def _from_files(locations: list[str], reading: Reading) -> Source:
     declared = [source.nodes for source in sources if source.nodes is not None]
     nodes = pl.concat(declared, how="diagonal_relaxed").unique() if declared else None
     nodes = one_label_each(nodes, about["input"]) if nodes is not None and "label" in nodes.columns else nodes
+    first = replace(first, files=files, shares=partial(_all_shares, sources))
     return replace(first, pieces=pieces, directed=directed, about=about, remarks=remarks, nodes=nodes, written=written)
+
+
+def _all_shares(sources: list[Source], several: bool) -> Iterator[Share]:
+    return chain.from_iterable(source.shares(several) for source in sources if source.shares)

@@ -46,7 +46,9 @@ def _extended(table: Table, needs: list[int], added: dict[str, pl.Expr], name: i
             yield partial(_unpack, part, columns, name, f"{table.origin}, {table.unit}")
 
     names = [*(table.names or [""] * width), *added]
-    return replace(table, names=names, sample=table.sample.with_columns(columns), parts=parts, numerals=None)
+    return replace(
+        table, names=names, sample=table.sample.with_columns(columns), parts=parts, numerals=None, shares=None
+    )
 
 
 def _unpack(part: Part, columns: list[pl.Expr], name: int | None, where: str) -> pl.DataFrame:

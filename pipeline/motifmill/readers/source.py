@@ -1,10 +1,12 @@
 """What every reader hands to ingest."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import polars as pl
+
+from motifmill.readers.files import File
 
 NUMBER, TEXT = "number:", "text:"  # before an attribute's name
 
@@ -23,6 +25,8 @@ class Rows(NamedTuple):
 
 # Parses a bounded piece of the input. It is pickled and may run on a worker; it raises InputError on a broken row.
 Piece = Callable[[], Rows]
+# Reads some of the input by itself, on a worker. Its errors need not be exact: on any, `pieces` is read instead.
+Share = Callable[[], Iterable[Piece]]
 
 
 @dataclass(frozen=True)
@@ -36,3 +40,5 @@ class Source:
     two_mode: str | None = None  # `declared` if the input says that it has two sides
     may_be_empty: bool = False  # a table of edges that yields none has more likely been misread
     written: bool = False  # the ids were text, which may have placeholders and a spreadsheet's damage
+    shares: Callable[[bool], Iterable[Share]] | None = None  # the same rows; told whether the files are several
+    files: Sequence[File] = ()

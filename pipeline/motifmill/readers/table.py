@@ -39,6 +39,9 @@ class Table:
     about: dict[str, Any] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     numerals: Callable[[Sequence[int]], Iterable[Part]] | None = None  # `parts`, with plain numbers as UInt64
+    # `parts`, in sets that workers can read for themselves, or None. It is told whether numerals will do, and whether
+    # there are other files to keep the workers busy.
+    shares: Callable[[Sequence[int], bool, bool], list[Callable[[], Iterable[Part]]] | None] | None = None
 
     def shown(self, place: int) -> str | int:
         """A column's name, or else its number."""

@@ -127,7 +127,7 @@ class DaskEngine(Engine):
     def _mark(self) -> str:
         return f"probe-{self.job}"
 
-    def gather_in(self, folder: Folder, title: str, calls: Iterable[Callable[[], Any]]) -> list[Any]:
+    def gather_in(self, folder: Folder, title: str | None, calls: Iterable[Callable[[], Any]]) -> list[Any]:
         """`gather`, for calls that use a folder which the pool `reaches`.
 
         A worker that joined since may have another folder of that name. Its calls are made here instead.

@@ -10,8 +10,7 @@ from motifmill.graph.collection import is_collection
 from motifmill.graph.graph import Graph
 from motifmill.ingestion.collections import read_collection
 from motifmill.ingestion.interactions import read_interactions
-from motifmill.ingestion.molecules import Runner
-from motifmill.ingestion.stages import Site, build_graph
+from motifmill.ingestion.stages import build_graph
 from motifmill.ingestion.stored import changes, source_of
 from motifmill.ingestion.summary import summary
 from motifmill.notices import counted, log
@@ -20,6 +19,7 @@ from motifmill.options.collecting import Collecting
 from motifmill.readers import list_files, open_source
 from motifmill.storage.folder import Folder
 from motifmill.storage.manifest import read_manifest
+from motifmill.storage.spill import Runner, Site
 from motifmill.storage.tables import Tables
 
 _WEB = ("http://", "https://")

@@ -26,7 +26,7 @@ from motifmill.storage.checkpoints import FORMAT as CHECKPOINT_FORMAT
 from motifmill.storage.checkpoints import Checkpoints
 from motifmill.storage.folder import checksum, scratch
 from motifmill.storage.manifest import FORMAT, Manifest, intact
-from motifmill.storage.output import Output, difference, open_output
+from motifmill.storage.output import BLOCKS, Output, difference, open_output
 from motifmill.storage.spill import Site
 from motifmill.storage.tables import Held, StoredFile, Tables
 from motifmill.version import __version__
@@ -203,7 +203,7 @@ class Job:
         }
         return {"command": self.command, "revision": self.spec.revision, **graph, "options": options}
 
-    def _spread(self, title: str, calls: Any) -> list[Any]:
+    def _spread(self, title: str | None, calls: Any) -> list[Any]:
         """For calls that hold the interpreter's lock, which only other processes speed up."""
         return (self.dask if self.remote else CallingThread()).gather(title, calls)
 
@@ -234,7 +234,8 @@ class Job:
         if not (on_disk or self.remote):
             engine = self.engine(self.planning)
             return Site(None, lambda title, calls: engine.gather(title if self.watched else None, calls))
-        site = self._site(keeps=False).below()
+        site = self._site(keeps=False)
+        site = site._replace(folder=site.folder and site.folder / BLOCKS).below()
         self._stack.callback(site.clear)
         return site
 

@@ -17,7 +17,7 @@ from motifmill.nulls import blocked
 from motifmill.nulls.choice import choose_model
 from motifmill.nulls.detours import MOST_EDGES
 from motifmill.nulls.model import NullModel, null_record
-from motifmill.nulls.sides import OddCycle, Sides, find_sides
+from motifmill.nulls.sides import OddCycle, Sides, sides_of
 from motifmill.options.census import Estimate, Randomize, Run
 from motifmill.runtime.blocks import BlockCensus, by_blocks, task_edges
 from motifmill.runtime.engines import Resident, Task
@@ -168,7 +168,7 @@ def _sides(job: Job, asked: bool | None) -> Sides:
     if asked is False or (graph.directed and not asked and not origin):
         return Sides(None, None)
     try:
-        found = find_sides(graph.info["nodes"], graph.directed, [*graph.pieces()], graph.sides, origin, asked)
+        found = sides_of(graph.info["nodes"], graph.directed, [*graph.pieces()], graph.sides, origin, asked)
     except OddCycle as error:
         u, v = graph.nodes["node"].gather(list(error.nodes))
         raise InputError(f"{error} The edge between {u!r} and {v!r} lies on one. Leave --bipartite out.") from None

@@ -22,7 +22,7 @@ from motifmill.storage.locks import locked
 from motifmill.storage.manifest import FORMAT, NAME, Manifest, inside, read_manifest
 from motifmill.storage.tables import StoredFile, Tables, as_bytes, files_for
 
-WORK = ".motifmill"
+WORK, BLOCKS = ".motifmill", "blocks"
 _JOURNAL, _CLAIM, _STAGED, _PARTS, _GRAPH = (
     f"{WORK}/{name}" for name in ("journal.json", "job.json", "staged", "parts", "graph")
 )
@@ -35,7 +35,7 @@ class Output:
         self._files: dict[str, str] = {}
         self._parts = ""
         self._finish_publishing()
-        for leftover in (_STAGED, _GRAPH):
+        for leftover in (_STAGED, f"{_GRAPH}/{BLOCKS}"):
             folder.remove(leftover)
         self.previous = read_manifest(folder)
 
@@ -223,12 +223,16 @@ def open_output(place: str) -> Iterator[Output]:
             cause = str(error.strerror or error).removeprefix(f"Cannot use {folder / WORK}: ").rstrip(".")
             mend = "Choose another --out." if folder.local else "Check the address and the credentials."
             raise InputError(f"Cannot write to the folder {folder}: {cause}. {mend}") from None
+        stopped = False
         try:
             yield Output(folder, check)
+        except BaseException as error:
+            stopped = not isinstance(error, InputError)  # the same command will go on from what was read
+            raise
         finally:
             with suppress(OSError, MotifmillError):
                 check()
-                if not folder.has(_JOURNAL):
+                if not (stopped or folder.has(_JOURNAL)):
                     folder.remove(_GRAPH)
 
 

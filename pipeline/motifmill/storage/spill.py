@@ -2,13 +2,14 @@
 
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from motifmill.errors import InputError
 from motifmill.kernels.jit import Array
 from motifmill.storage.folder import Folder
 
@@ -48,13 +49,21 @@ class Spilled:
     """A handle that is small enough to pass through the client, or the table itself if there is no folder."""
 
     rows: int
-    place: pl.DataFrame | tuple[Folder, str, int, int]
+    place: pl.DataFrame | tuple[Folder, str, int, int, int]  # the file, the bytes in it, and their sum
 
     def get(self) -> pl.DataFrame:
         if isinstance(self.place, pl.DataFrame):
             return self.place
-        folder, name, start, end = self.place
-        return pl.read_ipc_stream(folder.read(name, start, end))
+        folder, name, start, end, total = self.place
+        with suppress(FileNotFoundError):
+            if len(data := folder.read(name, start, end)) == end - start and _sum(data) == total:
+                return pl.read_ipc_stream(data)
+        raise InputError(f"The work in {folder} is damaged, as after a crash. Run the same command again.")
+
+
+def _sum(data: bytes) -> int:
+    """Enough to see what a crash left unwritten, at the speed of memory. Arrow pads its streams to whole words."""
+    return int(np.frombuffer(data, np.uint64).sum())
 
 
 def spill(folder: Folder | None, frames: Sequence[pl.DataFrame]) -> list[Spilled]:
@@ -65,7 +74,8 @@ def spill(folder: Folder | None, frames: Sequence[pl.DataFrame]) -> list[Spilled
     blobs = [frame.write_ipc_stream(None, compat_level=pl.CompatLevel.oldest()).getvalue() for frame in frames]
     name, ends = uuid.uuid4().hex, np.cumsum([len(blob) for blob in blobs]).tolist()
     folder.write(name, blobs, durable=False)
-    return [Spilled(frame.height, (folder, name, start, end)) for frame, start, end in zip(frames, [0, *ends], ends)]
+    places = zip([0, *ends], ends, map(_sum, blobs))
+    return [Spilled(frame.height, (folder, name, *place)) for frame, place in zip(frames, places)]
 
 
 class Columns(NamedTuple):
@@ -106,7 +116,7 @@ def deal(frame: pl.DataFrame, bucket: Array, buckets: int) -> tuple[list[pl.Data
     """Splits rows by their bucket. Also returns the order in which they then stand."""
     if buckets == 1:
         return [frame], np.arange(frame.height)
-    order = np.argsort(bucket.astype(np.uint16), kind="stable")
+    order = np.argsort(bucket.astype(np.min_scalar_type(buckets - 1)), kind="stable")
     return cut(frame[order], np.bincount(bucket, minlength=buckets).tolist()), order
 
 

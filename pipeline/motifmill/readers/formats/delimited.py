@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -21,6 +21,7 @@ from motifmill.readers.text.blocks import Block, blocks
 from motifmill.readers.text.cells import Shape, parse_block
 from motifmill.readers.text.dialect import SEPARATORS, SPACES, Dialect, find_dialect
 from motifmill.readers.text.fields import split_fields
+from motifmill.readers.text.ranges import Range, ranges_of
 
 _HEAD_CHARS = 1 << 19
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\s+(\w+)\s*$", re.IGNORECASE)
@@ -70,10 +71,11 @@ def read(file: File, reading: Reading) -> Table:
         sample = parse_block(_block(lines, line, SAMPLE_ROWS), shape, range(width)).drop("line")
         line = rows[start - 1].line + 1 if names and width == 1 else line
         # The parts hold none of the head, since a folder's files are all opened before any is read.
-        parts = partial(_parts, file, encoding, shape, line, int(promise[1]) if promise else 0)
+        reading_from = file, encoding, shape, line, int(promise[1]) if promise else 0
+        parts, shares = partial(_parts, *reading_from), partial(_shares, *reading_from)
         about = {"separator": separator, "header": names is not None}
-        numerals = partial(parts, numerals=True)
-        return Table(file.shown, format, names, sample, parts, "line", about=about, remarks=remarks, numerals=numerals)
+        table = Table(file.shown, format, names, sample, parts, "line", about=about, remarks=remarks)
+        return replace(table, numerals=partial(parts, numerals=True), shares=shares)
 
     if margin is not None:
         return matrices.from_grid(table_from(start), margin, reading)
@@ -139,6 +141,31 @@ def _parts(
                     f"{promised:,} edges that its comment promises. Download it again, or remove that comment."
                 )
             yield partial(_one_column if shape.width == 1 else parse_block, block, shape, places, numerals)
+
+
+def _shares(
+    file: File,
+    encoding: str,
+    shape: Shape,
+    start: int,
+    promised: int,
+    places: Sequence[int],
+    numerals: bool,
+    several: bool,
+) -> list[Callable[[], Iterable[Part]]] | None:
+    if (version := file.version()) is None or shape.width == 1:
+        return None
+    if ranges := ranges_of(file, encoding, start, promised > 0):
+        reads = [partial(_range_parts, file, encoding, shape, each, places, numerals) for each in ranges]
+    else:  # such as a compressed file: one alone is better cut as it passes through this process
+        reads = [partial(_parts, file, encoding, shape, start, promised, places, numerals)] * several
+    return [partial(file.unchanged, version, read) for read in reads]
+
+
+def _range_parts(
+    file: File, encoding: str, shape: Shape, part: Range, places: Sequence[int], numerals: bool
+) -> Iterator[Part]:
+    return (partial(parse_block, block, shape, places, numerals) for block in part.blocks(file, encoding))
 
 
 def _one_column(block: Block, shape: Shape, places: Sequence[int], numerals: bool) -> pl.DataFrame:
