@@ -1,16 +1,20 @@
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from motifmill.api.command import command
 from motifmill.census.choice import disjoint_counters
+from motifmill.census.counter import Counter
 from motifmill.census.forecast import expected_subgraphs, try_census
 from motifmill.census.reduction import Census
 from motifmill.census.sampling.classes import BYTES_PER_CLASS, expected_classes
 from motifmill.graph.network import Network
+from motifmill.graph.reduction import ORIGINAL
 from motifmill.matching import Matcher
+from motifmill.memory import PROCESS_BYTES
 from motifmill.options.census import Estimate
+from motifmill.runtime.blocks import BlockCensus, by_blocks
 from motifmill.runtime.censuses import design_method, on_network
 from motifmill.runtime.circuits import CircuitJob
 from motifmill.runtime.findings import totals
@@ -29,37 +33,61 @@ def estimate(network: Any, spec: Estimate) -> Tables:
         run = design_method(job, spec, null) if spec.time_limit else count  # which must share it with its replicas
         if count.census.resource:
             job.dask.require(count.census.resource, count.census.verify)
+        trials = _Trials(job)
         unique = disjoint_counters(job.graph, spec) if spec.min_disjoint and spec.frequency != "node-disjoint" else []
-
-        def ask(function: Any, *arguments: Any, **options: Any) -> Any:
-            return job.call(partial(on_network, partial(function, *arguments, **options)), title="Sampling")
-
-        timed = {
-            each: ask(try_census, each).seconds for each in {*count.census.counters, *run.census.counters, *unique}
-        }
-        cores, drawing, rows = job.dask.threads, null.seconds(), []
-        threads = max((worker["nthreads"] for worker in job.dask.workers.values()), default=1)
+        cores, rows = job.dask.threads, []
         for i, size in enumerate(spec.size):
-            row = {
-                "size": size,
-                "subgraphs": ask(expected_subgraphs, size=size),
-                "cores": cores,
-                "replicas": spec.replicas,
-            }
-            for name, method, replicas in (("count", count, 0), ("run", run, spec.replicas)):
-                counter = method.census.counters[i]
-                wall = (timed[counter] + replicas * (timed[counter] + drawing)) / cores
-                wall = max(wall, timed[counter] * (not counter.divisible))
-                need = memory_needed(
-                    job.graph.info, Census((counter,)), null.uncalibrated() if replicas else None, threads
-                )
-                classes = ask(expected_classes, counter, graphs=1 + replicas)
-                row[f"{name}_seconds"] = wall + (timed[unique[i]] if unique else 0)
-                row[f"{name}_bytes"] = int(min(need + BYTES_PER_CLASS * classes, 2**63 - 1024))
-                if method.designs:
-                    row[f"{name}_fraction"] = method.designs[i]["fraction"]
+            row = {"size": size, "subgraphs": 0.0, "cores": cores, "replicas": spec.replicas}
+            for name, method, drawing in (("count", count, None), ("run", run, null)):
+                counter, replicas = method.census.counters[i], spec.replicas if drawing else 0
+                found = trials.of(counter, drawing)
+                draw, pilot = drawing.forecast if drawing else (0, 0)
+                wall = max((found.seconds + replicas * (found.seconds + draw)) / cores, 0 if null.pools else draw)
+                wall = max(wall, found.seconds * (not counter.divisible)) + pilot + job.read_seconds
+                row[f"{name}_seconds"] = wall + (trials.of(unique[i], None).seconds if unique else 0)
+                row[f"{name}_bytes"] = int(min(PROCESS_BYTES + found.bytes, 2**63 - 1024))
+                row["subgraphs"] = row["subgraphs"] or found.subgraphs
+                row |= {f"{name}_fraction": method.designs[i]["fraction"]} if method.designs else {}
+                row |= {f"{name}_blocks": found.groups} if found.groups else {}
             rows.append(row)
         return job.publish({"estimate": pl.DataFrame(rows)})
+
+
+class _Trial(NamedTuple):
+    seconds: float  # for one graph, on one core
+    bytes: float
+    subgraphs: float
+    groups: int | None = None  # if it goes by blocks
+
+
+class _Trials:
+    """Counters are each timed once, whole or by blocks as the job would run them."""
+
+    def __init__(self, job: CircuitJob) -> None:
+        self.job, self.threads = job, max((worker["nthreads"] for worker in job.dask.workers.values()), default=1)
+        self._timed: dict[Any, tuple[float, float]] = {}
+
+    def of(self, counter: Counter, null: NullJob | None) -> _Trial:
+        job, info, census, replicas = self.job, self.job.graph.info, Census((counter,)), null and null.uncalibrated()
+        asked = None if null else job.spec.blocks
+        if (null is None or null.pools) and (cut := by_blocks(job, census, replicas, asked)):
+            if cut not in self._timed:
+                supply = BlockCensus(job, cut)
+                self._timed[cut] = supply.plan(1, told=False).seconds, supply.subgraphs(counter.size)
+                supply.release(ORIGINAL)
+            seconds, subgraphs = self._timed[cut]
+            return _Trial(seconds, cut.memory(info["nodes"], info["pairs"], self.threads), subgraphs, cut.groups)
+        if counter not in self._timed:
+            self._timed[counter] = (
+                self._ask(try_census, counter).seconds,
+                self._ask(expected_subgraphs, size=counter.size),
+            )
+        classes = self._ask(expected_classes, counter, graphs=1 + len(replicas.numbers if replicas else ()))
+        need = memory_needed(info, census, replicas, self.threads) + BYTES_PER_CLASS * classes
+        return _Trial(self._timed[counter][0], need, self._timed[counter][1])
+
+    def _ask(self, function: Any, *arguments: Any, **options: Any) -> Any:
+        return self.job.call(partial(on_network, partial(function, *arguments, **options)), title="Sampling")
 
 
 def _of_circuits(job: CircuitJob) -> pl.DataFrame:
@@ -73,7 +101,8 @@ def _of_circuits(job: CircuitJob) -> pl.DataFrame:
     )
     for name, drawn in (("count", None), ("run", null.uncalibrated())):
         row[f"{name}_seconds"] = (seconds + (replicas * (seconds + null.seconds()) if drawn else 0)) / cores
-        row[f"{name}_bytes"] = memory_needed(job.graph.info, circuits, drawn, cores)
+        row[f"{name}_seconds"] += job.read_seconds + (null.forecast.pilot if drawn else 0)
+        row[f"{name}_bytes"] = PROCESS_BYTES + memory_needed(job.graph.info, circuits, drawn, cores)
     return pl.DataFrame([row])
 
 

@@ -28,7 +28,7 @@ def run(network: Any, spec: Run) -> Tables:
             facts: dict[str, Any] = {"null": {"model": spec.null}}
         else:
             tables, facts = _run_one(job)
-            facts |= _for_the_summary(job, tables["motifs"])
+            facts |= _for_the_summary(job, tables["motifs"], "blocks" in facts)
         job.remark(too_few_replicas(job.spec))
         return job.publish(tables, _readable, **facts, statistics="pooled ranks")
 
@@ -50,8 +50,8 @@ def _run_one(job: Any) -> Made:
     }
 
 
-def _for_the_summary(job: CircuitJob, motifs: Any) -> dict[str, Any]:
-    if job.output is None:  # only the report shows who takes part
+def _for_the_summary(job: CircuitJob, motifs: Any, by_blocks: bool) -> dict[str, Any]:
+    if job.output is None or by_blocks:  # only the report shows who takes part, and that needs the whole network
         return {"loops": loops_of(job)}
     info = {"options": job.options}
     return {"loops": loops_of(job), "carriers": carriers_of(job, featured(info, with_verdicts(info, motifs)))}

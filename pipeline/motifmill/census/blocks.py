@@ -106,7 +106,7 @@ class ByBlocks(Reduction):
         share = self.size / self.groups
         own_nodes, own_pairs = int(share * nodes), int(1.1 * share**2 * pairs)  # hubs make blocks uneven
         counting = 10 * own_pairs + 32 * own_nodes + self.census.memory(own_nodes, own_pairs, 1)
-        return threads * (nodes // 4 + max((80 if self.coloured else 24) * own_pairs + 12 * own_nodes, counting))
+        return threads * (nodes // 4 + max((80 if self.coloured else 21) * own_pairs + 8 * own_nodes, counting))
 
     def plan(self, network: Network, prepared: Prepared, pace: Pace) -> Plan:
         raise NotImplementedError("there is no whole network to price: see `planned`")

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifmill.kernels.jit import Array, i64, kernel, step, u64
+from motifmill.kernels.jit import Array, i64, kernel, prefetch, step, u64
 from motifmill.kernels.search import find
 
 # A link, seen from the node that owns the list. In an undirected graph every link is MUTUAL.
 OUT, IN, MUTUAL = 1, 2, 3
 MAX_NODES = MAX_PAIRS = 2**31 - 1  # a graph with more pairs is worked on by blocks
+_AHEAD = 16  # pairs, whose memory is asked for
 
 
 class Csr(NamedTuple):
@@ -121,59 +122,63 @@ def empty(nodes: int, pairs: int) -> Csr:
     )
 
 
-def joined_pairs(most: int, parts: Iterable[Pairs]) -> Pairs:
-    """Holds only one of the parts at a time."""
-    pairs, done = empty_pairs(most), 0
-    for part in parts:
-        for column, values in zip(pairs, part):
-            column[done : done + len(values)] = values
-        done += len(part.low)
-    return Pairs(*(column[:done] for column in pairs))
-
-
 def from_pairs(nodes: int, pairs: Pairs) -> Csr:
-    graph = empty(nodes, len(pairs.low))
-    fill(graph, pairs)
-    return graph
+    return from_parts(nodes, len(pairs.low), [pairs])
 
 
 def from_arcs(nodes: int, source: Array, target: Array, directed: bool) -> Csr:
     return from_pairs(nodes, pairs_of_arcs(np.asarray(source, np.uint32), np.asarray(target, np.uint32), directed))
 
 
-def fill(graph: Csr, pairs: Pairs) -> None:
+def from_parts(nodes: int, most: int, parts: Iterable[Pairs]) -> Csr:
+    """From up to so many pairs in all. It holds only one of the parts at a time."""
+    keys, count = np.empty(most, np.uint64), 0
+    for part in parts:
+        _pack_pairs(part, keys[count:])
+        count += len(part.low)
+    keys[:count].sort()
+    graph = empty(nodes, count)
     graph.split.fill(0)
-    _fill(graph, pairs, np.zeros(len(graph.split), np.uint32))
+    _fill(graph, keys[:count])
+    return graph
 
 
 @kernel
-def _fill(graph: Csr, pairs: Pairs, cursor: Array) -> None:
-    """Sorts by transposing twice: unsorted lower lists give sorted upper ones, which give sorted lower ones."""
-    start, split, neighbour, link = graph
+def _pack_pairs(pairs: Pairs, keys: Array) -> None:
     for i in range(len(pairs.low)):
-        cursor[pairs.low[i]] += 1
-        split[pairs.high[i]] += 1
-    start[0] = 0
+        keys[i] = i64(pairs.low[i]) << 33 | i64(pairs.high[i]) << 2 | i64(pairs.link[i])
+
+
+@kernel
+def _fill(graph: Csr, keys: Array) -> None:
+    """Ascending pairs are the upper entries in their order, and they also reach each lower list in its order.
+
+    `split` first counts a node's lower entries, and is then their cursor, which ends where it should.
+    """
+    (start, split, neighbour, link), last = graph, len(keys) - 1
+    for i in range(len(keys)):
+        prefetch(split, _high(keys[min(i + _AHEAD, last)]))
+        split[u64(_high(keys[i]))] += 1
+    i = entry = 0
     for u in range(len(split)):
-        split[u] += start[u]
-        start[u + 1] = split[u] + cursor[u]
-        cursor[u] = start[u]
-    for i in range(len(pairs.low)):
-        _append(graph, cursor, pairs.high[i], i64(pairs.low[i]), i64(pairs.link[i]))
-    for v in range(len(split)):
-        for e in lower(graph, v):
-            _append(graph, cursor, neighbour[e], v, i64(link[e]))
-    for u in range(len(split)):
-        cursor[u] = start[u]
-    for u in range(len(split)):
-        for e in upper(graph, u):
-            _append(graph, cursor, neighbour[e], u, reverse(i64(link[e])))
+        start[u], split[u], entry = entry, entry, entry + i64(split[u])
+        while i <= last and keys[i] >> u64(33) == u:
+            neighbour[u64(entry)], link[u64(entry)] = _high(keys[i]), i64(keys[i]) & 3
+            i, entry = i + 1, entry + 1
+    start[len(split)] = entry
+    for i in range(len(keys)):
+        prefetch(split, _high(keys[min(i + 2 * _AHEAD, last)]))
+        soon = i64(split[u64(_high(keys[min(i + _AHEAD, last)]))])
+        prefetch(neighbour, soon)
+        prefetch(link, soon)
+        v = u64(_high(keys[i]))
+        at = u64(split[v])
+        neighbour[at], link[at], split[v] = keys[i] >> u64(33), reverse(i64(keys[i]) & 3), at + u64(1)
 
 
 @step
-def _append(graph: Csr, cursor: Array, u: int, v: int, link: int) -> None:
-    graph.neighbour[cursor[u]], graph.link[cursor[u]] = v, link
-    cursor[u] += 1
+def _high(key: int) -> int:
+    return i64(key >> u64(2)) & MAX_NODES
 
 
 def pairs_of(graph: Csr) -> Pairs:

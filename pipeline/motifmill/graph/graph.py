@@ -124,10 +124,9 @@ class Graph:
         if m > csr.MAX_PAIRS:
             raise InputError(f"This needs the whole network, and the limit for that is {csr.MAX_PAIRS:,} linked pairs.")
         require_memory(building_bytes(self.info), "The whole network", "Only exact censuses can work by blocks.")
-        if edge_labels is not None:
-            pairs, colours = _linked(pl.concat(self.shards()), self.directed, edge_labels)
-        else:
-            pairs, colours = csr.joined_pairs(m, (piece().pairs for piece in self.pieces())), None
+        if edge_labels is None:
+            return Network(csr.from_parts(n, m, (f().pairs for f in self.pieces())), self.directed, self.node_colours())
+        pairs, colours = _linked(pl.concat(self.shards()), self.directed, edge_labels)
         return Network(csr.from_pairs(n, pairs), self.directed, self.node_colours(), colours)
 
     def address(self) -> Tables:
@@ -150,7 +149,7 @@ class Graph:
 
 def building_bytes(info: dict[str, Any]) -> int:
     """At the peak of making a graph's `Network`."""
-    return 12 * info["nodes"] + (19 if info["edge_labels"] is None else 80) * info["pairs"]
+    return 8 * info["nodes"] + (18 if info["edge_labels"] is None else 80) * info["pairs"]
 
 
 def _linked(shard: Chunk, directed: bool, edge_labels: list[str] | None) -> Linked:

@@ -118,4 +118,4 @@ class Kinds(NamedTuple):
             else _pairs(ends, mutual.take(kinds))
             for ends, kinds in blocks
         )
-        return Network(csr.from_pairs(nodes, csr.joined_pairs(edges, parts)), self.directed, node_colours)
+        return Network(csr.from_parts(nodes, edges, parts), self.directed, node_colours)

@@ -72,6 +72,10 @@ class NullModel(ABC):
         """Fixes whatever must be fixed before any replica is drawn, as JSON. The executor stores it."""
         return {}
 
+    def outline(self, network: Network) -> dict[str, Any]:
+        """A guess at the calibration, for `seconds`, in a fraction of its time."""
+        return {}
+
     @abstractmethod
     def replicas(self, network: Network, calibration: dict[str, Any], numbers: Sequence[int]) -> Iterator[Replica]:
         """Each depends on the network, the seed and its number alone."""

@@ -20,7 +20,16 @@ from motifmill.nulls.chain import AHEAD, mark, sweep
 from motifmill.nulls.layout import Layout, lay_out, network_of, with_sides
 from motifmill.nulls.model import NullModel, Replica, Spec
 from motifmill.nulls.pairset import MOST_MATRIX_NODES, new_set
-from motifmill.nulls.pilot import MARGIN, MOST_SWEEPS, STATISTICS, measure, run_pilot, watch_edges
+from motifmill.nulls.pilot import (
+    FEWEST_EDGES,
+    FEWEST_SWEEPS,
+    MARGIN,
+    MOST_SWEEPS,
+    STATISTICS,
+    measure,
+    run_pilot,
+    watch_edges,
+)
 from motifmill.nulls.probe import probe, slow_pools, sweeps_by_pool
 from motifmill.nulls.trades import open_market, trade
 from motifmill.storage.spill import Site
@@ -146,6 +155,15 @@ class Switch(NullModel):
         movement = watch_edges(layout, crowding, chain.changes)
         return found | run_pilot(measure(network.csr, network.csr), advance, movement)
 
+    def outline(self, network: Network) -> dict[str, Any]:
+        if self.bands(layout := self.layout(network)) is not None:
+            return {}
+        crowding, sizes = probe(layout), np.diff(layout.pools.bounds)
+        # Stuck edges wait several times as long as a probe can tell.
+        waits = crowding.slowness / sweeps_by_pool(slow_pools(crowding, sizes), len(sizes)) * (1 + 2 * crowding.crowded)
+        sweeps = self.swaps_per_edge or max(FEWEST_SWEEPS, MARGIN * waits[sizes >= FEWEST_EDGES].max(initial=0))
+        return {"crowded_pools": np.flatnonzero(crowding.crowded).tolist(), "swaps_per_edge": sweeps}
+
     def replicas(self, network: Network, calibration: dict[str, Any], numbers: Sequence[int]) -> Iterator[Replica]:
         if "blocks" in calibration:
             yield from self._by_blocks(network, calibration, numbers)
@@ -173,9 +191,9 @@ class Switch(NullModel):
 
     def seconds(self, pairs: int, calibration: dict[str, Any]) -> float:
         by_blocks = "blocks" in calibration if calibration else type(self) in (Switch, SwitchFree)
-        large = 3e-8 if by_blocks else 8e-8
-        per_attempt = 5e-9 if pairs < 20 * MOST_MATRIX_NODES else 1.2e-8 if pairs < blocked.FEWEST_PAIRS else large
-        per_attempt += 5e-8 if calibration.get("crowded_pools") else 0
+        large = 3e-8 if by_blocks else 6e-8
+        per_attempt = 5e-9 if pairs < 20 * MOST_MATRIX_NODES else 2.5e-8 if pairs < blocked.FEWEST_PAIRS else large
+        per_attempt += 7e-8 if calibration.get("crowded_pools") else 0
         sweeps = calibration.get("swaps_per_edge", self.swaps_per_edge or _TYPICAL_SWEEPS)
         return 1e-4 + pairs * per_attempt * (sweeps + 4)
 

@@ -12,16 +12,19 @@ from motifmill.census.reduction import Census
 from motifmill.errors import InputError
 from motifmill.graph.blocks import Blocks, Groups, arrange, gathered
 from motifmill.graph.csr import MAX_PAIRS, Part
+from motifmill.graph.graph import Graph
 from motifmill.graph.kinds import MOST_KINDS, Kinds
 from motifmill.graph.plan import Pace, Plan
 from motifmill.graph.reduction import ORIGINAL
 from motifmill.kernels.jit import u64
 from motifmill.notices import counted
+from motifmill.runtime.engines import Resident
 from motifmill.runtime.job import Job
 from motifmill.runtime.map_reduce import Supply, memory_needed, stamp
 from motifmill.runtime.room import require_disk
 from motifmill.runtime.tasks import Events, Replicas
 from motifmill.storage.spill import Site
+from motifmill.storage.tables import Tables
 
 _SALT = u64(0xE7037ED1A0B428DB)
 _FEWEST_EDGES, _MOST_EDGES = 250_000, 16_000_000  # for a task that deals or switches
@@ -75,7 +78,7 @@ class BlockCensus(Supply):
         """Replicas come from `draw`, with edges of these `kinds`."""
         self.job, self.reduction, self._draw, self._drawn_kinds = job, reduction, draw, kinds
         self.groups, self._held = Groups(reduction.groups, _SALT), dict[int, Site]()
-        job.leave_graph()
+        self.resident = Resident(Graph(Tables({"command": "ingest", "graph": job.graph.info})), bare=True)
 
     @cached_property
     def _site(self) -> Site:
@@ -94,10 +97,11 @@ class BlockCensus(Supply):
         pieces = (partial(_kinds(self.job).links, None, piece) for piece in self.job.pieces())
         return arrange(site, self.groups, pieces, task_edges(self.job))
 
-    def plan(self, graphs: int) -> Plan:
+    def plan(self, graphs: int, told: bool = True) -> Plan:
         job, info = self.job, self.job.graph.info
         job.engine(job.planning).require_memory(partial(self.reduction.memory, info["nodes"], info["pairs"]))
-        job.tell(f"Counting by blocks, with the nodes in {counted(self.groups.count, 'group')}.")
+        if told:
+            job.tell(f"Counting by blocks, with the nodes in {counted(self.groups.count, 'group')}.")
         name = f"plan-{stamp(self.reduction)}"
         if (found := job.checkpoints.recall(name + job.scope)) is None:
             reading, counting = (sum(each) / len(each) for each in zip(*self.tried(_price, job.threads, graphs)))

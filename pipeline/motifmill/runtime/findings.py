@@ -69,7 +69,7 @@ def with_intensity(job: CircuitJob, motifs: pl.DataFrame, column: str | None, pe
 
 def carriers_of(job: CircuitJob, shown: pl.DataFrame) -> list[dict[str, Any]]:
     """For run.json: the classes of some rows of `motifs`, each with its busiest nodes."""
-    if shown.is_empty() or job.resident.bare or job.spec.non_induced or job.spec.packing:
+    if shown.is_empty() or job.spec.non_induced or job.spec.packing:
         return []
     call = partial(_carriers, _matchers(job, shown), _CALLS_ALONE if job.matchers else _CALLS_IN_A_CENSUS)
     found = job.call(call, job.planning * shown.height, "Finding who takes part")

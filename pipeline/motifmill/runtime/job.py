@@ -83,7 +83,7 @@ class Job:
                 self.output.spare(inputs.places_read(self._given, self.spec, globs=bool(self.output.previous)))
             self.graph = inputs.read_graph(self._given, stored, self.spec, self._site, self._spread)
             self.options |= self.read_more()
-            self.resident, self._read_seconds = Resident(self.graph), time.perf_counter() - self._began
+            self.resident, self.read_seconds = Resident(self.graph), time.perf_counter() - self._began
             self.identity = self._identity()
             if self.output is not None:
                 self._admit(self.output)
@@ -182,7 +182,7 @@ class Job:
             "remarks": self.remarks,
             "versions": {"motifmill": __version__, "python": platform.python_version(), **versions},
             "finished": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-            "seconds": {"reading": round(self._read_seconds, 3), "total": round(time.perf_counter() - self._began, 3)},
+            "seconds": {"reading": round(self.read_seconds, 3), "total": round(time.perf_counter() - self._began, 3)},
             "job": self.identity,
         }
         result = Tables(manifest, None, tables, self._keeper)
@@ -244,10 +244,6 @@ class Job:
         if not self.remote or not isinstance(file := self.graph.tables.chunks("nodes")[-1], StoredFile):
             return self.graph.pieces(self.remote)
         return self.graph.pieces(not all(each is True for each in self.dask.everywhere(file.intact).values()))
-
-    def leave_graph(self) -> None:
-        """From now on no worker holds the whole graph."""
-        self.resident = Resident(Graph(Tables({"command": "ingest", "graph": self.graph.info})), bare=True)
 
     def _admit(self, output: Output) -> None:
         defaults: dict[str, Any] = {each.name: [] if each.default == () else each.default for each in fields(self.spec)}

@@ -19,7 +19,7 @@ from motifmill.graph.plan import Pace, Plan
 from motifmill.graph.reduction import ORIGINAL, Reduction
 from motifmill.notices import counted, duration
 from motifmill.runtime import tasks
-from motifmill.runtime.engines import CallingThread, Engine, Task
+from motifmill.runtime.engines import CallingThread, Engine, Resident, Task
 from motifmill.runtime.job import Job
 from motifmill.runtime.progress import Progress
 from motifmill.runtime.tasks import Replicas
@@ -37,6 +37,7 @@ class Supply:
     """Makes graphs for the tasks, in stages of its own that many workers share."""
 
     draws = False  # whether it makes every replica
+    resident: Resident | None = None  # a bare one, if it hands each task its own piece of every graph
 
     def of(self, number: int) -> Task | Callable[[Part], tuple[Any, tasks.Events]] | None:
         """A task that gives the prepared graph with its events, or what gives each part its own. None leaves it."""
@@ -97,7 +98,7 @@ def map_reduce(
     work = _Work(job, reduction, plan or make_plan(job, reduction, replicas), replicas, original, supply)
     yield from work.resume()
     engine = job.dask if reduction.resource else job.engine(work.seconds)
-    if not job.resident.bare:
+    if not supply.resident:
         engine.require_memory(partial(memory_needed, job.graph.info, reduction, replicas))
     _admit_time(job, work, engine.threads)
     # Checkpoints would cost a short job more than they could save it.
@@ -108,7 +109,7 @@ def map_reduce(
         with Progress(
             reduction.title if job.watched else None, work.seconds, work.seconds / engine.threads
         ) as progress:
-            for task, result in engine.map(work.start(engine, keeps), progress, job.resident):
+            for task, result in engine.map(work.start(engine, keeps), progress, supply.resident or job.resident):
                 kept = job.checkpoints.save(result) if keeps and task.tag.worth_keeping else result
                 yield from work.land(task.tag, result, kept)
     finally:
@@ -237,7 +238,7 @@ class _Work:
         few = len(left) < 4 * threads and threads > 1 and self._each > 2
         whole = []
         for number in left:
-            if self.job.resident.bare:  # one graph's blocks at a time, or they would fill the disk
+            if self._supply.resident:  # one graph's blocks at a time, or they would fill the disk
                 yield from self._parts(number)
                 while number in self._graphs:
                     yield None

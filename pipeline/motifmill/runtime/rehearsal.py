@@ -48,6 +48,8 @@ def small_jobs(commands: Callable[[str], Any]) -> Iterator[Callable[[], Any]]:
         yield job("count", small, directed, query="A -- B [label = 1]; B -- C", weight="label", intensity=True)
         for network in (tiny, large):
             yield job("randomize", network, directed, null="contacts", contacts=network, replicas=1, swaps_per_edge=1)
+        yield job("run", small, directed, size=3, blocks=2, replicas=1)
+        yield job("count", small, directed, size=3, blocks=4)
         yield job("cores", small, directed)
         yield job("roles", small, directed, roles=2)
     yield job("count", [tiny, small], False, size=3)

@@ -32,6 +32,8 @@ from motifmill.storage.tables import Chunk, as_frame
 _PILOT = 8  # replicas that a pilot chain takes about as long as
 _FEW, _WORTH_SHARING = 4, 500_000  # replicas for each thread, and their edges
 _BYTES_IN_BLOCKS = 60  # for an edge: the start and two rounds, beside the network and a replica
+_TIMED_ROUNDS, _USUAL_ROUNDS, _PILOT_ROUNDS = 2, 12, 24  # of the chain by blocks
+_ROUNDS_TO_START = 3  # that cutting the blocks takes about as long as, and so does making a network of them
 _WORTH_TIMING = 0.25  # seconds for a replica, at most
 
 
@@ -39,6 +41,11 @@ class Counted(NamedTuple):
     own: pl.DataFrame  # the network's rows
     chunks: list[Chunk]  # the replicas', in order
     rows: int  # about how many those hold
+
+
+class Forecast(NamedTuple):
+    replica: float  # seconds of one core
+    pilot: float  # seconds of the job
 
 
 class NullJob:
@@ -98,8 +105,24 @@ class NullJob:
         return Replicas(self.model, self._calibration, self._numbers)
 
     def seconds(self) -> float:
-        """To draw one replica: timed if that is quick, else the model's own forecast."""
-        return self._guess if self._guess > _WORTH_TIMING else self.job.call(partial(_time_replica, self.model))
+        """To draw one replica, on one core."""
+        return self.forecast.replica
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        """Timed if that is quick, else from a few sweeps or a look at the pools, without the pilot."""
+        job, given = self.job, self.spec.swaps_per_edge
+        if self.pools and (found := self._chain.calibrate(_TIMED_ROUNDS)):
+            self._chain.replica(found | {"swaps_per_edge": 1}, 0).site.clear()  # loads the kernels
+            began = time.perf_counter()
+            self._chain.replica(found, 0).site.clear()
+            each = (time.perf_counter() - began) / (_TIMED_ROUNDS + 0.3)  # the first deal is part of a round
+            start, pilot = _ROUNDS_TO_START * each, 0 if given else _PILOT_ROUNDS * each
+            return Forecast(((given or _USUAL_ROUNDS) + _ROUNDS_TO_START) * each * job.threads, start + pilot)
+        if self._guess <= _WORTH_TIMING:
+            return job.call(partial(_timed, self.model))
+        each = self.model.seconds(job.graph.info["pairs"], job.call(partial(_outline, self.model)))
+        return Forecast(each, 0 if given else _PILOT / 3 * each)
 
     def run(self, reduction: Reduction, table: str, original: bool) -> Counted:
         """Runs a reduction on each replica, and on the network if `original`. An earlier run's `table` comes first."""
@@ -189,9 +212,15 @@ def _calibrate(model: NullModel, resident: Resident) -> dict[str, Any]:
     return model.calibrate(resident.network)
 
 
-def _time_replica(model: NullModel, resident: Resident) -> float:
-    replicas = model.replicas(resident.network, model.calibrate(resident.network), [0, 0])
+def _outline(model: NullModel, resident: Resident) -> dict[str, Any]:
+    return model.outline(resident.network)
+
+
+def _timed(model: NullModel, resident: Resident) -> Forecast:
+    calibration = model.calibrate(resident.network)
+    replicas = model.replicas(resident.network, calibration, [0, 0])
     next(replicas)
     began = time.thread_time()
     next(replicas)
-    return time.thread_time() - began
+    each = time.thread_time() - began
+    return Forecast(each, _PILOT / 3 * each * ("pilot" in calibration))
