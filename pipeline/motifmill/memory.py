@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from motifmill.errors import InputError
 
-PROCESS_BYTES = 350_000_000  # Python, Dask, numba and polars
+PROCESS_BYTES = 450_000_000  # Python, Dask, numba and polars, and what their allocators hold on to
 _ALWAYS_THERE = 1 << 27  # bytes that are not worth importing Dask to ask about
 _caps: list[tuple[int, int]] = []  # each --memory in force, and what the process held of its own before
 

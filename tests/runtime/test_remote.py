@@ -130,7 +130,7 @@ def test_ingest_calls_come_home_from_a_worker_that_lacks_the_folder(site, tmp_pa
 
 def test_workers_with_too_little_memory_are_refused(site, edges, counted, monkeypatch):
     monkeypatch.setattr(map_reduce, "memory_needed", lambda *arguments: 5 * 10**9)
-    with pytest.raises(mm.InputError, match=r"about 5\.35 GB of memory on the worker at tcp.*may use 3\.00 GB"):
+    with pytest.raises(mm.InputError, match=r"about 5\.45 GB of memory on the worker at tcp.*may use 3\.00 GB"):
         mm.count(edges, directed=True, size=3, client=site.client)
     assert not counted
 

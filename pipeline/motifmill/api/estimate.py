@@ -68,7 +68,12 @@ class _Trials:
         self._timed: dict[Any, tuple[float, float]] = {}
 
     def of(self, counter: Counter, null: NullJob | None) -> _Trial:
-        job, info, census, replicas = self.job, self.job.graph.info, Census((counter,)), null and null.uncalibrated()
+        job, info, census, replicas = (
+            self.job,
+            self.job.graph.info,
+            Census((counter,)),
+            null.uncalibrated() if null else None,
+        )
         asked = None if null else job.spec.blocks
         if (null is None or null.pools) and (cut := by_blocks(job, census, replicas, asked)):
             if cut not in self._timed:

@@ -37,19 +37,19 @@ Piece = Callable[[], Links]  # it travels with a task, and reads its edges there
 class Groups(NamedTuple):
     """Which group each node is in."""
 
-    count: int
+    number: int  # of groups
     salt: int  # uint64
 
     @property
     def blocks(self) -> int:
-        return self.count * (self.count + 1) // 2
+        return self.number * (self.number + 1) // 2
 
     def blocks_among(self, chosen: Sequence[int]) -> list[int]:
         return [h * (h + 1) // 2 + g for h in chosen for g in chosen if g <= h]
 
     def of_blocks(self) -> tuple[Array, Array]:
         """Each block's lower and higher group."""
-        return np.tril_indices(self.count)[::-1]  # type: ignore[return-value]
+        return np.tril_indices(self.number)[::-1]
 
 
 @step
@@ -66,7 +66,7 @@ def in_core(core: Array, u: int) -> bool:
 
 @step
 def group_of(groups: Groups, u: int) -> int:
-    return i64(high_product(scattered(u, groups.salt), u64(groups.count)))
+    return i64(high_product(scattered(u, groups.salt), u64(groups.number)))
 
 
 @step

@@ -66,6 +66,11 @@ def _pairs(ends: Array, mutual: Array) -> Pairs:
     return pairs
 
 
+def _pairs_of_arcs(ends: Array) -> Pairs:
+    source, target = unpack(ends)
+    return csr.pairs_of_arcs(source.copy(), target.copy(), directed=True)
+
+
 @kernel
 def _as_pairs(ends: Array, mutual: Array, low: Array, high: Array, link: Array) -> None:
     for i in range(len(mutual)):
@@ -87,7 +92,7 @@ class Kinds(NamedTuple):
         return arcs, arcs + 1 if self.directed and not self.ordered else 1, self.end_colours, self.end_colours
 
     @property
-    def count(self) -> int:
+    def number(self) -> int:
         return math.prod(self.shape)
 
     def table(self) -> tuple[Array, Array]:
@@ -112,10 +117,5 @@ class Kinds(NamedTuple):
             ends, kinds = joined(list(blocks))
             whole = Turned(*unpack(ends), mutual[kinds], colours[kinds])
             return network_of(nodes, whole, self.directed, self.ordered, node_colours)
-        parts = (
-            csr.pairs_of_arcs(*map(np.array, unpack(ends)), directed=True)
-            if self.ordered
-            else _pairs(ends, mutual.take(kinds))
-            for ends, kinds in blocks
-        )
+        parts = (_pairs_of_arcs(ends) if self.ordered else _pairs(ends, mutual.take(kinds)) for ends, kinds in blocks)
         return Network(csr.from_parts(nodes, edges, parts), self.directed, node_colours)

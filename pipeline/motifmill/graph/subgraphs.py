@@ -25,7 +25,7 @@ def subgraph(
 ) -> Network:
     """Its nodes keep their order, so hubs still come first."""
     members = Members(np.zeros(nodes // 64 + 1, np.uint64), np.zeros(nodes // 64 + 1, np.uint32))
-    count = _find_members(groups, np.isin(np.arange(groups.count), chosen), nodes, members)
+    count = _find_members(groups, np.isin(np.arange(groups.number), chosen), nodes, members)
     if node_colours is not None:
         node_colours = node_colours[np.unpackbits(members.bits.view(np.uint8), count=nodes, bitorder="little") > 0]
 

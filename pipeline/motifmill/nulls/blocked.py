@@ -82,7 +82,7 @@ class BlockChain:
         self.kinds, self.count, self.seed, self.site, self.edges = kinds, count, seed, site, edges
         self.symmetric, plain = kinds.table()[1], Groups(count, u64(0x9E3779B97F4A7C15))
         self.start = arrange(site, plain, pieces, edges)
-        self.sizes = np.sum(self._over(self.start, partial(samples.kind_sizes, kinds.count)), 0)
+        self.sizes = np.sum(self._over(self.start, partial(samples.kind_sizes, kinds.number)), 0)
         self._room = max(500_000, 300 * math.isqrt(int(self.sizes.sum())))  # for edges that one task must hold
         self._thin = (self.sizes > 1) & (self.sizes < _THIN * plain.blocks)
         self._cores: dict[bytes, Array | None] = {}
@@ -101,7 +101,7 @@ class BlockChain:
 
         The pilot tells `tick` of its sweeps.
         """
-        each = max(8, min(_WATCHED, _MOST_WATCHED // np.count_nonzero(self.sizes)))
+        each = max(8, min(_WATCHED, _MOST_WATCHED // int(np.count_nonzero(self.sizes))))
         while not self._fits(nodes := Nodes.of(watched := self._some(each / self.sizes.clip(each)))):
             each //= 2
         watched, near = by_kind(nodes.places(watched)), self._among(self.start, nodes)
@@ -109,7 +109,7 @@ class BlockChain:
         others = ~np.isin(near.ends, watched.ends) & np.isin(near.kinds, present)
         crowding = probe(self._layout(by_kind(joined([watched, near.where(others)])), nodes), sampled)
         slow = [[int(present[pool]), times] for pool, times in slow_pools(crowding, self.sizes[present])]
-        wanted = self._thin | (sweeps_by_pool(slow, self.kinds.count) > 1), self._thin
+        wanted = self._thin | (sweeps_by_pool(slow, self.kinds.number) > 1), self._thin
         cored = next((pools for pools in wanted if self.core(pools) is not None), None)
         if cored is None or crowding.crowded.any():
             return None
@@ -166,8 +166,9 @@ class BlockChain:
         self, calibration: dict[str, Any], purpose: tuple[int, ...], count: int, final: Groups | None = None
     ) -> Iterator[Drawn]:
         """The edges after each round, with the moves so far. Those of the round before are removed."""
-        cored = np.isin(np.arange(self.kinds.count), calibration["core_pools"])
-        core, times = self.core(cored), sweeps_by_pool(calibration.get("slow_pools", ()), self.kinds.count)
+        cored = np.isin(np.arange(self.kinds.number), calibration["core_pools"])
+        core, times = self.core(cored), sweeps_by_pool(calibration.get("slow_pools", ()), self.kinds.number)
+        assert core is not None
 
         def random(turn: int, use: int) -> Any:
             return stream(self.seed, *purpose, turn, use)

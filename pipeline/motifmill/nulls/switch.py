@@ -132,7 +132,7 @@ class Switch(NullModel):
         ends = with_sides(node_colours, self.sides)
         count = 1 if ends is None else int(ends.max(initial=0)) + 1
         kinds = Kinds(directed, edge_colours, directed and not self.keeps_mutual, count)
-        return (kinds, ends) if kinds.count <= MOST_KINDS else None
+        return (kinds, ends) if kinds.number <= MOST_KINDS else None
 
     def bands(self, layout: Layout) -> Bands | None:
         return None
@@ -141,7 +141,7 @@ class Switch(NullModel):
         layout = self.layout(network)
         crowding, bands = probe(layout), self.bands(layout)
         crowding.crowded[:] &= bands is None  # trades know no bands
-        found = {"crowded_pools": np.flatnonzero(crowding.crowded).tolist()}
+        found: dict[str, Any] = {"crowded_pools": np.flatnonzero(crowding.crowded).tolist()}
         if self.swaps_per_edge is not None:
             return found | {"swaps_per_edge": self.swaps_per_edge}
         found["slow_pools"] = slow_pools(crowding, np.diff(layout.pools.bounds))

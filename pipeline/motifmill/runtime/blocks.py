@@ -52,7 +52,7 @@ def by_blocks(job: Job, census: Census, replicas: Replicas | None = None, asked:
     """With the fewest groups that fit, since the work grows with them. None if it is whole, or must be."""
     spec: Any = job.spec
     size, info = max(counter.size for counter in census.counters), job.graph.info
-    if spec.needs_whole or not info["pairs"] or _kinds(job).count > MOST_KINDS:
+    if spec.needs_whole or not info["pairs"] or _kinds(job).number > MOST_KINDS:
         return None
     if (asked or 0) <= size and fits_whole(job, census, replicas):
         return None
@@ -101,7 +101,7 @@ class BlockCensus(Supply):
         job, info = self.job, self.job.graph.info
         job.engine(job.planning).require_memory(partial(self.reduction.memory, info["nodes"], info["pairs"]))
         if told:
-            job.tell(f"Counting by blocks, with the nodes in {counted(self.groups.count, 'group')}.")
+            job.tell(f"Counting by blocks, with the nodes in {counted(self.groups.number, 'group')}.")
         name = f"plan-{stamp(self.reduction)}"
         if (found := job.checkpoints.recall(name + job.scope)) is None:
             reading, counting = (sum(each) / len(each) for each in zip(*self.tried(_price, job.threads, graphs)))
@@ -111,7 +111,7 @@ class BlockCensus(Supply):
 
     def subgraphs(self, size: int) -> float:
         found = self.tried(_subgraphs, size)
-        return sum(found) / len(found) * (self.groups.count / self.reduction.size) ** size
+        return sum(found) / len(found) * (self.groups.number / self.reduction.size) ** size
 
     def tried(self, call: Callable[..., Any], *arguments: Any) -> list[Any]:
         """What a call gives for some of the largest subsets."""

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 QUICK = 0.9  # seconds: longer work always goes to Dask, and so has checkpoints
 _STARTING_DASK, _USING_DASK = 0.5, 0.05  # seconds
 _PLANNING = 1e-7  # seconds for each pair
-_THREAD_BYTES = 300_000_000  # for reading a piece of the input, or merging a shard
+_THREAD_BYTES = 200_000_000  # for reading a piece of the input, or merging a shard
 _SURELY_FITS = 1 << 27  # bytes
 _LIBRARIES = ("dask", "distributed", "numba", "numpy", "polars", "pyarrow")
 # They say nothing of the results, and an address may hold a secret.

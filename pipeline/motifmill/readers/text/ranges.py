@@ -20,7 +20,7 @@ class Range(NamedTuple):
     aligned: bool  # whether `first` is known to begin a line
 
     def blocks(self, file: File, encoding: str) -> Iterator[Block]:
-        with file.system.open(file.path, "rb") as raw:
+        with _opened(file) as raw:
             raw.seek(self.first - (not self.aligned))
             before = b"\n" if self.aligned else raw.readline(MAX_LINE)
             data = raw.read(max(0, self.stop - raw.tell()))
@@ -34,11 +34,16 @@ class Range(NamedTuple):
             raise InputError(f"{file.shown} is not {encoding} text throughout.") from None
 
 
+def _opened(file: File) -> io.BufferedReader:
+    """An object store's own files cannot bound a line."""
+    return io.BufferedReader(file.system.open(file.path, "rb"))
+
+
 def ranges_of(file: File, encoding: str, line: int, whole_lines: bool) -> list[Range] | None:
     """From a line on. None if it must be read from its start, or if it should end in `whole_lines` and does not."""
     if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig", "cp1252"):
         return None
-    with file.system.open(file.path, "rb") as raw:
+    with _opened(file) as raw:
         compressed = raw.read(8) != file.read(8)
         raw.seek(0)
         above = b"".join(raw.readline(MAX_LINE) for _ in range(line - 1))
