@@ -1,3 +1,4 @@
+import polars as pl
 from rich.console import Console
 
 from motifmill.api.result import Result
@@ -13,10 +14,13 @@ def show(console: Console, result: Result) -> None:
 
 def show_prediction(console: Console, result: Result, noun: str) -> None:
     console.print(f"Judged on {result.info['protocol']}.", style="bold")
-    print_table(console, result.evaluation, {"value": "{:.3f}".format, "sd": "{:.3f}".format})
+    print_table(
+        console, result.evaluation, {"value": "{:.3f}".format, "sd": "{:.3f}".format, "prevalence": "{:.2g}".format}
+    )
     if "features" in result.tables:
         console.print("The features that carried the model most.", style="bold")
-        print_table(console, result.features.head(_FEATURES), {"share": "{:.0%}".format})
+        rank = pl.int_range(pl.len()).over("case") if "case" in result.features.columns else pl.int_range(pl.len())
+        print_table(console, result.features.filter(rank < _FEATURES), {"share": "{:.0%}".format})
     rows = counted(result.table(result.tables[0]).height, noun)
     console.print(f"The likeliest {rows}." if result.info["options"]["top"] else f"Scored {rows}.", style="bold")
     print_first_rows(console, result)

@@ -1,0 +1,68 @@
+"""The two cases: a pair of known nodes, and a pair with a new node, which has no link to go by."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from motifmill.kernels.jit import Array
+from motifmill.learning.links import shortlist
+from motifmill.learning.links.examples import FOLDS, Examples, hiding
+from motifmill.learning.links.protocol import Learner
+from motifmill.learning.links.view import NO_PAIRS, Scorer, View
+from motifmill.learning.splits import folds
+
+KNOWN, NEW = "known", "new"
+_ALL_PARTNERS = 20_000  # nodes: up to here, each is tried as a partner of a known node too
+
+
+def has_new(view: View, pairs: Array) -> Array:
+    return (view.degrees[pairs] == 0).any(1)
+
+
+class Learners(NamedTuple):
+    known: Learner
+    new: Learner
+
+
+class ByCase(NamedTuple):
+    """A scorer for each."""
+
+    known: Scorer
+    new: Scorer
+
+    def __call__(self, view: View, pairs: Array) -> Array:
+        scores, new = np.empty(len(pairs)), has_new(view, pairs)
+        for scorer, rows in ((self.known, ~new), (self.new, new)):
+            if rows.any():
+                scores[rows] = scorer(view, pairs[rows])
+        return scores
+
+    def candidates(self, view: View, top: int, roots: Array | None) -> Array:
+        """No walk leads from a new node, so all others are its candidates."""
+        if roots is None:
+            return self.known.candidates(view, top, roots) if hasattr(self.known, "candidates") else NO_PAIRS
+        whole = (view.degrees[roots] == 0) | (view.own <= _ALL_PARTNERS)
+        pairs = np.column_stack([np.repeat(roots[whole], view.own), np.tile(np.arange(view.own), whole.sum())])
+        pairs = pairs[view.possible(pairs) & ~view.linked(pairs)]
+        return pairs if whole.all() else np.vstack([pairs, shortlist.from_nodes(view, top, roots[~whole])])
+
+
+def node_folds(view: View, random: np.random.Generator) -> list[Array]:
+    """Tenths of the nodes that have links."""
+    linked = np.flatnonzero(view.degrees)
+    return [linked[rows] for rows in folds(np.zeros(len(linked)), FOLDS, random)]
+
+
+def as_new(view: View, nodes: Array, most: int, negatives: int, random: np.random.Generator) -> Examples:
+    """Hides all the links of some nodes. Up to `most` are examples, each beside so many of those nodes' non-edges."""
+    edges = view.edges[np.isin(view.edges, nodes).any(1)]
+    shown = random.permutation(edges)[:most]
+    others = view.non_edges(negatives * len(shown), random, nodes, np.flatnonzero(view.degrees))
+    return hiding(view, shown, others)._replace(view=view.without(edges))
+
+
+def new_lessons(view: View, count: int, negatives: int, random: np.random.Generator) -> Iterator[Examples]:
+    """Each tenth of the nodes is new in turn, for about `count` links in all. A small network is dealt twice."""
+    dealt = [nodes for _ in range(1 + (view.degrees.sum() < count / 2)) for nodes in node_folds(view, random)]
+    return (as_new(view, nodes, count // FOLDS, negatives, random) for nodes in dealt)
