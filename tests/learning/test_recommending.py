@@ -114,9 +114,9 @@ def test_item_knn_on_a_worked_example():
     # Items 0 and 1 have the cosine 2/√6, 0 and 2 have 1/√6, and 1 and 2 have none.
     owned = compact(np.array([[1, 1, 0], [1, 1, 0], [1, 0, 1], [0, 0, 1]]))
     near = item_knn.nearest(owned, 2, here)
-    for neighbours, expected in ((2, [[2, 2, 1], [1, 0, 0]]), (1, [[2, 2, 0], [1, 0, 0]])):
-        scores = item_knn.votes(owned, near, neighbours).scores(np.array([0, 3]), None)
-        assert np.allclose(scores.T, np.array(expected) / 6**0.5)
+    assert np.allclose(near.scores[0], np.array([2, 1]) / 6**0.5)
+    for neighbours, expected in ((2, [[1, 2 / 3, 1 / 3], [1, 0, 0]]), (1, [[1, 1, 0], [1, 0, 0]])):
+        assert np.allclose(item_knn.votes(owned, near, neighbours, 0, 1).scores(np.array([0, 3]), None).T, expected)
 
 
 def test_settings_climb_only_where_validation_gains():

@@ -40,7 +40,7 @@ def read_facts(given: Any, nodes: pl.Series, remarks: list[str]) -> pl.DataFrame
         elif cells.width != 3:
             raise InputError(f"--facts: {table.origin} needs the columns head, relation and tail. {listed(table)}")
         else:
-            cells = _relation_second(cells, named[1], table.origin, remarks)
+            cells = _relation_second(cells, named[1], nodes, table.origin, remarks)
         cells.columns = list(TRIPLE)
         cells = cells.with_columns(_ids(cells["head"], nodes), as_labels(cells["relation"]), _ids(cells["tail"], nodes))
         if lost := cells.height - cells.drop_nulls().height:
@@ -49,11 +49,18 @@ def read_facts(given: Any, nodes: pl.Series, remarks: list[str]) -> pl.DataFrame
     return pl.concat(frames).unique()
 
 
-def _relation_second(cells: pl.DataFrame, place: int | None, origin: str, remarks: list[str]) -> pl.DataFrame:
+def _relation_second(
+    cells: pl.DataFrame, place: int | None, nodes: pl.Series, origin: str, remarks: list[str]
+) -> pl.DataFrame:
     """Some collections put the relation last, or first. It is the column with far fewer values than the others."""
     kinds = [column.n_unique() for column in cells]
-    if place is None and 5 * min(kinds) < kinds[1]:
-        place = kinds.index(min(kinds))
+    rivals = [
+        at
+        for at in (2, 0)
+        if 5 * kinds[at] < kinds[1] and not cells[:, at].cast(pl.String).is_in(nodes.implode()).any()
+    ]
+    if place is None and rivals:
+        place = rivals[0]
         remarks.append(f"--facts: column {place + 1} of {origin} has few values, so it was taken for the relation.")
     head, tail = (at for at in range(3) if at != (1 if place is None else place))
     return cells[:, [head, 3 - head - tail, tail]]
@@ -119,14 +126,13 @@ def _below_header(table: Table, nodes: pl.Series) -> tuple[list[str] | None, pl.
 
 
 def _is_header(row: list[str], below: pl.DataFrame, nodes: pl.Series) -> bool:
-    """Its cells are short words that occur nowhere else, some of them such as head columns."""
+    """By words that head columns. An unfamiliar header does no harm as a row, since it names no node."""
     cells = [cell for cell in row if cell]
     if any(cell in nodes or len(cell) > 40 for cell in cells):
         return False
     usual = [is_familiar(cell) or any(_means(cell, role) for role in _WORDS) for cell in cells]
-    # Files that were joined repeat their header, but rarely.
     repeated = any((below[:, at].cast(pl.String) == cell).sum() > 0 for at, cell in enumerate(row) if cell)
-    return all(usual) or (not repeated and (any(usual) or not any(map(str.isdigit, "".join(cells)))))
+    return all(usual) or (any(usual) and not repeated)
 
 
 def _means(name: str, role: str) -> bool:

@@ -15,6 +15,7 @@ from motifmill.learning.products import compact
 
 _SIMILARITIES, _TERMS = 2, 3  # that are named for each end
 _CELLS, _AT_ONCE = 1 << 22, 20_000
+_UNLIKE = -1.2  # so that a link with both ends alike goes before any other
 _ITSELF = 1.001  # so that a node goes before another with the same facts
 
 
@@ -34,6 +35,7 @@ def most_resembled(overall: Similarity, links: sparse.csr_array, pairs: Array, s
 
     def cosines(nodes: Array) -> Array:
         found, own = overall.columns(nodes), nodes < overall.own
+        found[found <= 0] = _UNLIKE
         found[nodes[own], np.flatnonzero(own)] = _ITSELF
         return found
 

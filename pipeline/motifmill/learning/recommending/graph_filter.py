@@ -48,14 +48,19 @@ class Filter:
         return add_product(smooth, self.to_items, (signals @ self.to_users).T.toarray("C"))
 
 
+def normalised(owned: sparse.csr_array) -> sparse.csr_array:
+    """N."""
+    return scaled((owned.sum(1) + _REGULARISER) ** -0.5, owned, (owned.sum(0) + _REGULARISER) ** -0.5)
+
+
 class Filters:
     """Those of one graph, up to some rank."""
 
     def __init__(self, owned: sparse.csr_array, rank: int, random: np.random.Generator) -> None:
         require_memory(30 * rank * sum(owned.shape), "The graph filter", "--model item-knn needs much less.")
         self.degrees = owned.sum(0) + np.float32(_REGULARISER)
-        normalised = scaled((owned.sum(1) + _REGULARISER) ** -0.5, owned, self.degrees**-0.5)
-        self.to_users, self.spectrum = compact(normalised.T), leading(normalised, rank, random)
+        matrix = normalised(owned)
+        self.to_users, self.spectrum = compact(matrix.T), leading(matrix, rank, random)
 
     def __call__(self, rank: int, height: float, popularity: float, damping: float) -> Filter:
         values, vectors = self.spectrum.values[:rank], np.ascontiguousarray(self.spectrum.vectors[:, :rank])

@@ -1,4 +1,8 @@
-"""Item-kNN (Deshpande and Karypis, 2004): each of a user's items votes, by their cosine, for those nearest to it."""
+"""Item-kNN (Deshpande and Karypis, 2004): each of a user's items votes, by their cosine, for those nearest to it.
+
+The cosine favours rare items, so each vote is weighted by a power of its item's degree: the `popularity`. With a
+`balance` of 1 an item's votes then sum to 1, or one among many close neighbours would outweigh the user's others.
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -36,14 +40,19 @@ def nearest(owned: sparse.csr_array, neighbours: int, rank: Rank) -> Ranked:
     return rank(Ranking(Product(compact(unit.T), unit), compact(sparse.eye_array(items)), neighbours), np.arange(items))
 
 
-def votes(owned: sparse.csr_array, near: Ranked, neighbours: int) -> Product:
+def votes(owned: sparse.csr_array, near: Ranked, neighbours: int, popularity: float, balance: float) -> Product:
     rows, ranks = np.nonzero(near.scores[:, :neighbours] > 0)
     cosines = sparse.coo_array((near.scores[rows, ranks], (rows, near.items[rows, ranks])), (owned.shape[1],) * 2)
-    return Product(owned, compact(cosines))
+    weights = scaled(1, compact(cosines), np.maximum(owned.sum(0), 1) ** popularity)
+    return Product(owned, scaled(np.maximum(weights.sum(1), 1e-9) ** -balance, weights, 1))
 
 
 def fit(task: Task) -> Fitted:
     scorer = partial(votes, task.seen, nearest(task.seen, _NEIGHBOURS[-1], task.rank))
-    chosen = task.climb(scorer, {"neighbours": 60}, {"neighbours": _NEIGHBOURS})
-    count = chosen["neighbours"]
-    return Fitted(scorer(count), chosen, lambda owned: votes(owned, nearest(owned, count, task.rank), count))
+    ladders = {"neighbours": _NEIGHBOURS, "popularity": (0, 0.2, 0.4, 0.6), "balance": (0, 0.5, 1)}
+    chosen = task.climb(scorer, {"neighbours": 150, "popularity": 0.2, "balance": 0.5}, ladders)
+
+    def refit(owned: sparse.csr_array) -> Product:
+        return votes(owned, nearest(owned, chosen["neighbours"], task.rank), **chosen)
+
+    return Fitted(scorer(**chosen), chosen, refit)

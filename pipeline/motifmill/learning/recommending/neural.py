@@ -38,6 +38,10 @@ class Recommender(nn.Module):
         super().__init__()
         self.users, self.items = users, items
 
+    def begin(self, owned: sparse.csr_array, random: np.random.Generator) -> "Recommender":
+        """May set the first weights by the interactions."""
+        return self
+
     def see(self, owned: sparse.csr_array, device: str) -> None:
         """Takes the graph to propagate over."""
 
@@ -134,6 +138,12 @@ def fitted(kind: type[Recommender], task: Task) -> Fitted:
         return train(lambda: seeing(owned, model), examples, None, kind.schedule, briefly).scorer()
 
     examples = partial(losses, Triples(task.seen, random))
-    model = train(lambda: seeing(task.seen, kind(*task.seen.shape)), examples, validate, kind.schedule, settings)
+    model = train(
+        lambda: seeing(task.seen, kind(*task.seen.shape).begin(task.seen, random)),
+        examples,
+        validate,
+        kind.schedule,
+        settings,
+    )
     epochs = int(np.argmax(by_epoch)) + 1
     return Fitted(model.scorer(), {"epochs": epochs}, refit)

@@ -6,27 +6,39 @@ node's vector is its own row of the table, beside each layer's row at unit lengt
 
 from functools import partial
 
+import numpy as np
 import torch
 from scipy import sparse
+from sklearn.preprocessing import normalize
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
 from motifmill.learning.neural.training import Schedule
+from motifmill.learning.recommending.graph_filter import normalised
 from motifmill.learning.recommending.neural import WIDTH, Bpr, fitted, smoothing
+from motifmill.learning.recommending.spectrum import leading
 
 _LAYERS, _SLOPE, _DROPOUT = 3, 0.2, 0.1
 # W₁ starts as the identity and W₂ as 0, and they learn more slowly than the table. From random weights, a layer
 # scrambles its neighbours' vectors for hundreds of steps.
-_PACE = 0.1
+_PACE = 0.05
+_START = 0.5  # the length of the first vectors
 
 
 class Ngcf(Bpr):
-    schedule, penalty, spread = Schedule(epochs=400, patience=15, rate=0.015, averaging=0.9), 0.005, 0.03
+    schedule, penalty, spread = Schedule(epochs=400, patience=15, rate=0.007, averaging=0.9), 0.005, 0.01
     floats = 50 * WIDTH
 
     def __init__(self, users: int, items: int) -> None:
         super().__init__(users, items)
         self.changes = nn.Parameter(torch.zeros(_LAYERS, 2, WIDTH, WIDTH))
+
+    def begin(self, owned: sparse.csr_array, random: np.random.Generator) -> "Ngcf":
+        """Adds the leading singular vectors to the random table, which spares a large graph hundreds of steps."""
+        items = leading(matrix := normalised(owned), WIDTH, random).vectors
+        start = normalize(np.vstack([matrix @ items, items]))
+        self.table.data[:, : start.shape[1]] += _START * torch.from_numpy(start)
+        return self
 
     def see(self, owned: sparse.csr_array, device: str) -> None:
         self.smooth = smoothing(owned, device)
