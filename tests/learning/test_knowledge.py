@@ -124,7 +124,7 @@ def test_the_features_of_tiresias_against_loops(seed):
 def test_the_regression_is_corrected_for_prevalence():
     view, sets, _ = random_case(0)
     same = Examples(view, np.tile([view.own, view.own + 1], (40, 1)), np.arange(40) < 10)
-    model = tiresias.regression(tiresias.all_cosines([sets]), [same], 0.02)
+    model = tiresias.regression(tiresias.all_cosines([sets]), [same], 0.02, Settings())
     assert np.isclose(model(view, same.pairs[:1]), 0.02, rtol=0.02)
 
 

@@ -54,11 +54,8 @@ def _relation_second(
 ) -> pl.DataFrame:
     """Some collections put the relation last, or first. It is the column with far fewer values than the others."""
     kinds = [column.n_unique() for column in cells]
-    rivals = [
-        at
-        for at in (2, 0)
-        if 5 * kinds[at] < kinds[1] and not cells[:, at].cast(pl.String).is_in(nodes.implode()).any()
-    ]
+    has_nodes = [column.cast(pl.String).is_in(nodes.implode()).any() for column in cells]
+    rivals = [at for at in (2, 0) if 5 * kinds[at] < kinds[1] and not has_nodes[at]]
     if place is None and rivals:
         place = rivals[0]
         remarks.append(f"--facts: column {place + 1} of {origin} has few values, so it was taken for the relation.")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifmill.errors import InputError
 from motifmill.kernels.jit import Array
 from motifmill.learning.links import shortlist
 from motifmill.learning.links.examples import FOLDS, Examples, hiding
@@ -13,6 +14,7 @@ from motifmill.learning.links.view import NO_PAIRS, Scorer, View
 from motifmill.learning.splits import folds
 
 KNOWN, NEW = "known", "new"
+_AT_ONCE = 25_000  # pairs, of some hundred features each
 _ALL_PARTNERS = 20_000  # nodes: up to here, each is tried as a partner of a known node too
 
 
@@ -33,9 +35,9 @@ class ByCase(NamedTuple):
 
     def __call__(self, view: View, pairs: Array) -> Array:
         scores, new = np.empty(len(pairs)), has_new(view, pairs)
-        for scorer, rows in ((self.known, ~new), (self.new, new)):
-            if rows.any():
-                scores[rows] = scorer(view, pairs[rows])
+        for scorer, rows in ((self.known, np.flatnonzero(~new)), (self.new, np.flatnonzero(new))):
+            for first in range(0, len(rows), _AT_ONCE):
+                scores[rows[first : first + _AT_ONCE]] = scorer(view, pairs[rows[first : first + _AT_ONCE]])
         return scores
 
     def candidates(self, view: View, top: int, roots: Array | None) -> Array:
@@ -49,8 +51,10 @@ class ByCase(NamedTuple):
 
 
 def node_folds(view: View, random: np.random.Generator) -> list[Array]:
-    """Tenths of the nodes that have links."""
-    linked = np.flatnonzero(view.degrees)
+    """Tenths of the nodes that have links, but for hubs without which few links would be left."""
+    linked = np.flatnonzero((view.degrees > 0) & (view.degrees <= view.edge_count / 3))
+    if len(linked) < FOLDS:
+        raise InputError("Too few nodes have links to learn from their facts. Leave out --facts and --texts.")
     return [linked[rows] for rows in folds(np.zeros(len(linked)), FOLDS, random)]
 
 
@@ -65,4 +69,5 @@ def as_new(view: View, nodes: Array, most: int, negatives: int, random: np.rando
 def new_lessons(view: View, count: int, negatives: int, random: np.random.Generator) -> Iterator[Examples]:
     """Each tenth of the nodes is new in turn, for about `count` links in all. A small network is dealt twice."""
     dealt = [nodes for _ in range(1 + (view.degrees.sum() < count / 2)) for nodes in node_folds(view, random)]
-    return (as_new(view, nodes, count // FOLDS, negatives, random) for nodes in dealt)
+    lessons = (as_new(view, nodes, count // FOLDS, negatives, random) for nodes in dealt)
+    return (each for each in lessons if each.view.edge_count)

@@ -43,7 +43,9 @@ def judged(
     if top := min(top or 0, held):
         hits = {each: view.linked(likeliest(scorer, known.view, top, None)[0]) for each, scorer in scorers.items()}
         listed = with_precision(pl.DataFrame(schema=_SCHEMA), hits)
-        tables[KNOWN] = tables[KNOWN].vstack(listed.with_columns(prevalence=held / known.view.open_pairs))
+        tables[KNOWN] = pl.concat(
+            [tables[KNOWN], listed.with_columns(prevalence=held / known.view.open_pairs)], how="diagonal"
+        )
         protocol += f", and by the hidden edges among the likeliest {counted(top, 'link')}"
     found = {"evaluation": _by_case(tables)}
     if hasattr(model.known, "importance") and hasattr(model.new, "importance"):
@@ -75,7 +77,7 @@ def best_threshold(truth: Array, scores: Array) -> float:
 def _evaluation(
     test: Examples, groups: Array, scorers: Mapping[str, Scorer], random: np.random.Generator
 ) -> pl.DataFrame:
-    """For F1, each half of the groups is cut at the threshold that suits the other half."""
+    """For F1, each half of the groups is cut at the threshold that suits the other half. `threshold` suits both."""
     groups, truth, rows = np.unique(groups, return_inverse=True)[1], test.truth, []
     count, every = groups.max() + 1, np.arange(len(groups))
     half = (random.permutation(count) % 2 == 0)[groups]
@@ -85,5 +87,10 @@ def _evaluation(
         called = scores >= np.where(half, *(best_threshold(truth[part], scores[part]) for part in (~half, half)))
         for metric, said in ((average_precision, scores), (f1, called), (auc, scores)):
             again = [metric(truth[drawn], said[drawn]) for drawn in (np.repeat(every, each[groups]) for each in times)]
-            rows.append((name, metric.__name__, metric(truth, said), pl.Series(again).fill_nan(None).std()))
-    return pl.DataFrame(rows, _SCHEMA, orient="row").fill_nan(None).with_columns(prevalence=truth.mean())
+            threshold = best_threshold(truth, scores) if metric is f1 else None
+            rows.append((name, metric.__name__, metric(truth, said), pl.Series(again).fill_nan(None).std(), threshold))
+    return (
+        pl.DataFrame(rows, _SCHEMA | {"threshold": pl.Float64}, orient="row")
+        .fill_nan(None)
+        .with_columns(prevalence=truth.mean())
+    )

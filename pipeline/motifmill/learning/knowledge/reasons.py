@@ -62,46 +62,37 @@ def most_resembled(overall: Similarity, links: sparse.csr_array, pairs: Array, s
 
 def _shared(similarities: list[Similarity], twos: Array) -> pl.Series:
     """For each two nodes, the similarities in which they are likest, each with its weightiest terms in common."""
-    cells = []
+    weight, parts = pl.col("weight"), []
     for each in similarities:
-        both = (each.vectors[twos[:, 0]] * each.vectors[twos[:, 1]]).tocoo()
-        terms = pl.DataFrame({"row": both.row.astype(np.int64), "column": both.col, "weight": both.data}).filter(
-            pl.col("weight") > 0
-        )
-        terms = (
-            terms.sort("row", -pl.col("weight"), "column")
-            .group_by("row")
-            .agg(pl.col("weight").sum(), pl.col("column").head(_TERMS))
-        )
         assert each.terms is not None
-        named = terms.explode("column").with_columns(term=each.terms.gather(terms["column"].explode()))
-        named = named.group_by("row").agg(pl.col("weight").first(), pl.col("term").str.join(", "))
-        cells.append(named.select("row", "weight", text=pl.lit(f"{each.name} (") + pl.col("term") + ")"))
-    said = (
-        pl.concat(cells)
-        .sort(-pl.col("weight"), "text")
-        .group_by("row")
-        .agg(pl.col("text").head(_SIMILARITIES).str.join(" and "))
-    )
-    return pl.DataFrame({"row": np.arange(len(twos))}).join(said, on="row", how="left", maintain_order="left")["text"]
+        both = each.terms_between(twos).tocoo()
+        cells = pl.DataFrame({"row": both.row.astype(np.int64), "term": each.terms[both.col], "weight": both.data})
+        rows = cells.filter(weight > 0).sort(-weight, maintain_order=True).group_by("row")
+        listed = pl.col("term").head(_TERMS).str.join(", ")
+        parts.append(rows.agg(weight.sum(), text=pl.lit(f"{each.name} (") + listed + ")"))
+    rows = pl.concat(parts).sort(-weight, "text").group_by("row")
+    said = rows.agg(pl.col("text").head(_SIMILARITIES).str.join(" and "))
+    return pl.repeat(None, len(twos), dtype=pl.String, eager=True).scatter(said["row"], said["text"])
+
+
+def _sentences(similarities: list[Similarity], twos: Array, ids: pl.Series) -> pl.Series:
+    """Null for a node and itself."""
+    twos, place = np.unique(twos, axis=0, return_inverse=True)
+    shared = pl.concat(_shared(similarities, part) for part in np.array_split(twos, len(twos) // _AT_ONCE + 1))
+    node, other = (ids.gather(end).cast(pl.String) for end in twos.T)
+    return (node + " is like " + other + " in " + shared).set(node == other, None).gather(place)
 
 
 def reasons(
     similarities: list[Similarity], view: View, pairs: Array, ids: pl.Series, settings: Settings
 ) -> pl.DataFrame:
-    """The columns `like_source`, `like_target`, `resemblance` and `reason`. They are null where there is none."""
+    """Four columns for the table `links`. They are null where no link is at all like the pair."""
     links, resemblance = most_resembled(mean(OVERALL, similarities), arcs(view), pairs, settings)
-    twos, place = np.unique(np.column_stack([pairs.ravel(), links.ravel()]), axis=0, return_inverse=True)
-    shared = pl.concat(
-        _shared(similarities, twos[first : first + _AT_ONCE]) for first in range(0, max(len(twos), 1), _AT_ONCE)
+    ends = [_sentences(similarities, np.column_stack(each), ids) for each in zip(pairs.T, links.T)]
+    table = pl.select(
+        like_source=ids.gather(links[:, 0]),
+        like_target=ids.gather(links[:, 1]),
+        resemblance=pl.Series(resemblance, dtype=pl.Float64),
+        reason=pl.concat_str(ends, separator="; ", ignore_nulls=True).replace("", "It is a known link"),
     )
-    said = pl.DataFrame({"node": ids.gather(twos[:, 0]), "other": ids.gather(twos[:, 1]), "shared": shared})
-    said = said.select(
-        pl.when(pl.col("node") != pl.col("other")).then(pl.format("{} is like {} in {}", *said.columns))
-    ).to_series()
-    reason = pl.concat_str(said.gather(place[::2]), said.gather(place[1::2]), separator="; ", ignore_nulls=True)
-    table = pl.DataFrame(
-        {"like_source": ids.gather(links[:, 0]), "like_target": ids.gather(links[:, 1]), "resemblance": resemblance}
-    )
-    table = table.with_columns(reason=reason.replace("", "It is a known link"))
     return table.select(pl.when(pl.Series((resemblance > 0) & view.possible(pairs))).then(pl.all()))

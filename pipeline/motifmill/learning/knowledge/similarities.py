@@ -18,6 +18,7 @@ from motifmill.learning.products import compact, product, scaled
 TEXT, OVERALL = "text", "overall"
 MOST_RELATIONS = 16  # the others, which fewer nodes have, count as one
 _PARENTS, _DEPTH = 2, 8  # a hierarchy gives a thing no more than so many parents on average
+_AT_ONCE = 20_000  # pairs
 _WORD = r"\p{Han}|[\p{L}\d][\p{L}\p{M}\d]+"
 
 
@@ -42,7 +43,12 @@ class Similarity:
         return product(compact(self._own[:, held]), rows[:, held].T.toarray("C"))
 
     def between(self, pairs: Array) -> Array:
-        return (self.vectors[pairs[:, 0]] * self.vectors[pairs[:, 1]]).sum(1)
+        parts = np.array_split(pairs, len(pairs) // _AT_ONCE + 1)
+        return np.concatenate([self.terms_between(part).sum(1) for part in parts])
+
+    def terms_between(self, pairs: Array) -> Any:
+        """[pair, term]: what each adds to the cosine."""
+        return self.vectors[pairs[:, 0]] * self.vectors[pairs[:, 1]]
 
 
 def similarities_of(knowledge: Knowledge, own: int) -> list[Similarity]:

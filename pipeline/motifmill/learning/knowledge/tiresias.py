@@ -29,7 +29,6 @@ from motifmill.memory import require_memory
 _NEGATIVES = 3  # for each link: it trains at a prevalence of a quarter
 _LINKS, _MOST_LESSONS = 8000, 20  # to learn each case from
 _WORDS_READ, _MOST_PASSES = 1_500_000, 20  # by skip-gram
-_AT_ONCE = 20_000  # pairs
 _PENALTY = 10.0
 
 
@@ -39,10 +38,7 @@ class Regression(NamedTuple):
     correction: float  # of the log odds, from the prevalence in training to the true one (King and Zeng, 2001)
 
     def __call__(self, view: View, pairs: Array) -> Array:
-        odds, order = np.empty(len(pairs)), np.argsort(pairs.min(1), kind="stable")
-        for rows in (order[first : first + _AT_ONCE] for first in range(0, len(pairs), _AT_ONCE)):
-            odds[rows] = self.model.decision_function(features(self.cosines, view, pairs[rows]))
-        return expit(odds + self.correction)
+        return expit(self.model.decision_function(features(self.cosines, view, pairs)) + self.correction)
 
 
 def features(cosines: Array, view: View, pairs: Array) -> Array:
@@ -56,8 +52,13 @@ def features(cosines: Array, view: View, pairs: Array) -> Array:
     return np.maximum(found[:, :, a, b], found[:, :, b, a]).reshape(len(pairs), -1)
 
 
-def regression(cosines: Array, examples: Iterable[Examples], prevalence: float) -> Regression:
-    rows, truth = map(np.concatenate, zip(*((features(cosines, *each[:2]), each.truth) for each in examples)))
+def regression(cosines: Array, examples: Iterable[Examples], prevalence: float, settings: Settings) -> Regression:
+    described = []
+    with settings.stage("Comparing pairs with links", (1 + _NEGATIVES) * _LINKS) as progress:
+        for each in examples:
+            described.append((features(cosines, each.view, each.pairs), each.truth))
+            progress.advance(len(each.truth))
+    rows, truth = map(np.concatenate, zip(*described))
     model = make_pipeline(
         StandardScaler(copy=False), LogisticRegression(C=1 / _PENALTY, solver="newton-cholesky", tol=1e-3)
     )
@@ -69,11 +70,11 @@ def _for_known(cosines: Array, prevalence: float, settings: Settings, view: View
     random, count = settings.random(7), min(-(-FOLDS * _LINKS // view.edge_count), 2 * FOLDS)
     parts = (random.permutation(edges)[:_LINKS] for edges in islice(hidden_folds(view, random), count))
     lessons = (hiding(view, edges, view.non_edges(_NEGATIVES * len(edges), random)) for edges in parts)
-    return regression(cosines, lessons, prevalence)
+    return regression(cosines, lessons, prevalence, settings)
 
 
 def _for_new(cosines: Array, prevalence: float, settings: Settings, view: View) -> Regression:
-    return regression(cosines, new_lessons(view, _LINKS, _NEGATIVES, settings.random(10)), prevalence)
+    return regression(cosines, new_lessons(view, _LINKS, _NEGATIVES, settings.random(10)), prevalence, settings)
 
 
 def text_vectors(knowledge: Knowledge, own: int, dimensions: int, settings: Settings) -> Array:
