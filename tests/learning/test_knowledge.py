@@ -260,7 +260,7 @@ def test_other_forms_of_facts_texts_and_aliases(tmp_path):
     for text in ('id,name,Description\naspirin,x,"Thins, a little"\n7,y,\n', "aspirin\tThins, a little\n"):
         (tmp_path / "texts.csv").write_text(text)
         assert read_texts(tmp_path / "texts.csv", NODES).rows() == [("aspirin", "Thins, a little")]
-    for text in ("alias,canonical\nASA,Bayer\n", "ASA,Bayer\n"):
+    for text in ("alias,canonical\nASA,Bayer\n", "ASA,Bayer\n", "id,synonym,note\nBayer,ASA,old\n"):
         (tmp_path / "aliases.csv").write_text(text)
         assert read_aliases(tmp_path / "aliases.csv", NODES).rows() == [("ASA", "Bayer")]
     assert read_aliases({"aspirin": ["ASA", "Bayer"]}, NODES).height == 2

@@ -81,7 +81,10 @@ def read_aliases(given: Any, nodes: pl.Series) -> pl.DataFrame:
     """`name` and `other`, which are one entity."""
     frames = []
     for table in _tables(given, "--aliases"):
-        if (cells := _below_header(table, nodes)[1]).width != 2:
+        names, cells = _below_header(table, nodes)
+        if cells.width > 2 and (alias := _named(names, "alias")) is not None:
+            cells = cells[:, [alias, int(alias == 0)]]
+        if cells.width != 2:
             raise InputError(f"--aliases: {table.origin} needs two columns, of names for one entity. {listed(table)}")
         frames.append(pl.DataFrame({"name": _ids(cells[:, 0], nodes), "other": _ids(cells[:, 1], nodes)}))
     return pl.concat(frames).drop_nulls().unique()
