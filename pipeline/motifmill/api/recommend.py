@@ -61,8 +61,8 @@ def recommend(interactions: Any, spec: Recommend) -> Tables:
                 found.items[known], found.scores[known] = on_workers(job, ranking, numbers.to_numpy()[known], "Ranking")
         job.remark(_caution(done.evaluation))
         tables = {"recommendations": _table(job, found), "evaluation": done.evaluation}
-        sizes = {"users": len(job.users), "items": len(job.items)}
-        return job.publish(tables, **sizes, settings=done.chosen, protocol=done.protocol)
+        users, items = owned.shape
+        return job.publish(tables, users=users, items=items, settings=done.chosen, protocol=done.protocol)
 
 
 def _matrix(graph: Graph) -> sparse.csr_array:

@@ -32,8 +32,8 @@ def read_facts(given: Any, nodes: pl.Series, remarks: list[str]) -> pl.DataFrame
     for table in _tables(given, "--facts"):
         names, cells = _below_header(table, nodes)
         named = [_named(names, role) for role in TRIPLE]
-        if None not in named:
-            cells = cells[:, named]
+        if len(places := [place for place in named if place is not None]) == 3:
+            cells = cells[:, places]
         elif cells.width == 2:
             relation = names[1] if names else os.path.basename(table.origin).split(".")[0]
             cells = cells.insert_column(1, pl.repeat(relation, cells.height, eager=True))

@@ -1,6 +1,7 @@
 """The two cases: a pair of known nodes, and a pair with a new node, which has no link to go by."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,8 @@ class Learners(NamedTuple):
     new: Learner
 
 
-class ByCase(NamedTuple):
+@dataclass(frozen=True)
+class ByCase:
     """A scorer for each."""
 
     known: Scorer

@@ -30,7 +30,7 @@ def judged(
     model = ByCase(learners.known(known.view), learners.new(view.without(gone)))
     scorers = {name: model} | {each: learn(known.view) for each, learn in baseline.items()}
     # A new node's pairs stand or fall together, so its standard errors resample the nodes.
-    groups = np.where(np.isin(new.pairs[:, 0], nodes), *new.pairs.T)
+    groups = np.where(np.isin(new.pairs[:, 0], nodes), new.pairs[:, 0], new.pairs[:, 1])
     tables = {
         KNOWN: _evaluation(known, np.arange(len(known.truth)), scorers, random),
         NEW: _evaluation(new, groups, {name: model, "degrees": _by_degrees}, random),

@@ -94,7 +94,7 @@ def _best_sums(cosines: Array, firsts: Array, partners: Array, allowed: Array, f
 
 
 @step
-def _highest_sum(first: Array, second: Array) -> float:
+def _highest_sum(first: Array, second: Array) -> np.float32:
     """Positive floats are in the order of their bits, and a maximum of integers is one that LLVM makes vectors of."""
     best = np.int32(0)
     for p in range(len(first)):

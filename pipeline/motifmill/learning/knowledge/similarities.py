@@ -151,6 +151,6 @@ def text_similarities(knowledge: Knowledge, own: int) -> list[Similarity]:
 
 def of_vectors(name: str, vectors: Array, own: int) -> Similarity:
     """The cosine of dense vectors, less their mean, which would make all nodes alike."""
-    known = vectors.any(1)
+    known = np.abs(vectors).sum(1) > 0
     centre = vectors[:own][known[:own]].sum(0) / max(known[:own].sum(), 1)
     return Similarity(name, normalize((vectors - centre) * known[:, None]).astype(np.float32), own)

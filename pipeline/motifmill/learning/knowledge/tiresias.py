@@ -107,7 +107,9 @@ def learners(
         vectors = entity_vectors(kind, knowledge.triples, len(knowledge.entities), dimensions, settings)
         used.append(of_vectors(kind.__name__, knowledge.by_node(vectors), own))
     cosines = all_cosines(used)
-    return Learners(*(partial(each, cosines, prevalence, settings) for each in (_for_known, _for_new)))
+    return Learners(
+        partial(_for_known, cosines, prevalence, settings), partial(_for_new, cosines, prevalence, settings)
+    )
 
 
 def all_cosines(similarities: list[Similarity]) -> Array:
