@@ -57,7 +57,7 @@ def accuracies(folder, models, seed):
     features = read_features(words, ids) if words.exists() else None
     ids, settings = features.nodes if features else ids, Settings(seed)
     labels = numbered(matched(known, ids, "node", "labels")[0], "node")
-    rows = scored["node"].replace_strict(ids.cast(pl.String), np.arange(len(ids))).to_numpy()
+    rows = scored["node"].replace_strict(ids.cast(pl.String), np.arange(len(ids))).to_numpy(writable=True)
 
     def score(fit):
         return (labels.classes.gather(fit(labels.numbers, rows).argmax(1)) == scored["label"]).mean()

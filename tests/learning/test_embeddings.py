@@ -216,6 +216,14 @@ def test_an_embedding_finds_planted_communities_and_repeats(model, directed):
         assert not result.embedding.equals(mm.embed(graph, **options, seed=1).embedding)
 
 
+@pytest.mark.parametrize("model", ["auto", "rum"])
+def test_counting_on_dask_gives_the_same_vectors(model, monkeypatch):
+    graph, options = nx.gnp_random_graph(40, 0.4, 0, directed=True), {"dimensions": 4, "workers": 1, "quiet": True}
+    here = embed(model, Structure(mm.load(graph, quiet=True).network()), Settings(), Recipe(4))
+    monkeypatch.setattr("motifmill.runtime.job.QUICK", 0)
+    assert (mm.embed(graph, model=model, **options).matrix()[0] == here).all()
+
+
 def test_the_default_gives_like_positions_the_same_last_dimensions():
     vectors = embed("auto", structure_of(nx.barbell_graph(6, 3)), Settings(), Recipe(16))
     community, position = vectors[:, :14], vectors[:, 14:]
@@ -251,7 +259,7 @@ def test_model_learns_from_the_motif_that_is_chosen():
     [
         ({"steps": 3}, "--steps is for --model hone, not auto"),
         ({"model": "hone", "epochs": 3}, "--epochs is for"),
-        ({"model": "rum", "device": "cuda"}, "rum runs on the CPU"),
+        ({"model": "rum", "device": "cuda"}, "--device is for --model model or motifnet or gcn, not rum"),
         ({"model": "model", "motif": ["path", "triangle"]}, "Give --motif once"),
     ],
 )

@@ -91,6 +91,7 @@ def test_ids_become_text_only_if_a_new_node_needs_it(tmp_path):
         ("node,a,b,c\n0,1,2,red\n1,1,2,blue\n", "column 'c' of the node '0' is 'red', which is no number"),
         ("node,a,b,c\n0,1,2,3\n0,1,2,4\n", "rows that differ for the node '0'"),
         ("node,a\n0,1.5\n0,2.5\n", "rows that differ for the node '0'"),
+        ("node,town,age\n0,Rome,30\n1,Oslo,40\n", "column 'town' of the node '0' is 'Rome'"),
         ("node,a\n7,1\n8,2\n", "None of the nodes in --features, such as '7'"),
         ("node,a\n1,5\n2,6\n3,7\n", "--features seems to count from 1"),
         ("node,a\n0,inf\n1,2\n", "infinite"),

@@ -43,7 +43,7 @@ def classify_nodes(network: Any, spec: ClassifyNodes) -> Tables:
                 len(known(labels.numbers)),
                 features and prepared(features.matrix),
                 job.recipe,
-                spec.form or Task.form,
+                spec.form,
                 spec.order or Task.order,
                 job.motifs,
             )

@@ -15,7 +15,7 @@ class Training(Options):
     """Neural models"""
 
     epochs: int | None = option(
-        None, "Train for at most N epochs.  [default: until validation stops improving]", "N", least=1, most=10**6
+        None, "Train for at most N epochs.  [default: as the model needs]", "N", least=1, most=10**6
     )
     device: Literal["cpu", "cuda"] = option("cpu", "Where to train: the CPU's cores, or an NVIDIA GPU.")
 

@@ -1,6 +1,6 @@
 """The commands that learn about nodes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from motifmill.errors import InputError
@@ -13,6 +13,7 @@ _WALKING, _NEURAL = ("rum", "deepwalk"), ("model", "motifnet", "gcn")
 # The models that read each option.
 _READERS = {
     "epochs": (*_WALKING, *_NEURAL),
+    "device": _NEURAL,
     "motif": ("model", "motifnet"),
     **dict.fromkeys(("steps", "matrix", "diffusion"), ("hone",)),
     **dict.fromkeys(("walks", "walk_length", "window"), _WALKING),
@@ -32,8 +33,8 @@ class Embedding(Options):
         "ID",
     )
     steps: int | None = option(None, "For hone: the longest walks along an orbit.  [default: 2]", "K", least=1, most=4)
-    matrix: Literal["transition", "weights", "laplacian", "normalised", "random-walk"] | None = option(
-        None, "For hone: the matrix that is factorised. The last three are Laplacians.  [default: transition]"
+    matrix: Literal["transition", "weights", "laplacian", "normalised", "random-walk"] = option(
+        "transition", "For hone: the matrix that is factorised. The last three are Laplacians."
     )
     diffusion: bool | None = option(
         None, "For hone: whether the nodes' orbit counts are diffused too.  [default: yes]", off="--no-diffusion"
@@ -48,11 +49,10 @@ class Embedding(Options):
 
     def check(self) -> None:
         chosen: Any = self
-        for name, readers in _READERS.items():
-            if getattr(self, name, None) not in (None, ()) and chosen.model not in readers:
-                raise InputError(f"{flag(name)} is for --model {' or '.join(readers)}, not {chosen.model}.")
-        if chosen.device != "cpu" and chosen.model not in _NEURAL:
-            raise InputError(f"--device is for --model {' or '.join(_NEURAL)}. {chosen.model} runs on the CPU.")
+        for each in fields(self):
+            readers = _READERS.get(each.name)
+            if readers and chosen.model not in readers and getattr(self, each.name) != each.default:
+                raise InputError(f"{flag(each.name)} is for --model {' or '.join(readers)}, not {chosen.model}.")
         if chosen.model == "model" and self.motif[1:]:
             raise InputError("--model model learns from one motif. Give --motif once.")
 
@@ -92,8 +92,8 @@ class ClassifyNodes(Embedding, Training, OnGraph, Seeded):
         "auto weighs features, orbit counts, communities and neighbours' labels. All but auto and hone need "
         "motifmill[learn].",
     )
-    form: Literal["m", "d"] | None = option(
-        None, "For motifnet: m learns a mixture of motifs, and d takes outgoing and incoming arcs.  [default: m]"
+    form: Literal["m", "d"] = option(
+        "m", "For motifnet: m learns a mixture of motifs, and d takes outgoing and incoming arcs."
     )
     order: int | None = option(None, "For motifnet: the degree of its filters.  [default: 2]", "P", least=1, most=8)
 

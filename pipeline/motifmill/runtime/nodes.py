@@ -34,5 +34,6 @@ class NodesJob(LocatingJob):
 
     @property
     def recipe(self) -> Recipe:
-        chosen = {name: getattr(self.spec, name) for name in Recipe._fields} | {"motif": next(iter(self.motifs), None)}
+        chosen = {name: getattr(self.spec, name) for name in Recipe._fields}
+        chosen["motif"] = next(iter(self.motifs), None)
         return Recipe(**{name: value for name, value in chosen.items() if value is not None})

@@ -18,9 +18,10 @@ from motifmill.learning.neural.operators import Operator
 from motifmill.learning.neural.training import Schedule, train
 from motifmill.memory import require_memory
 
+# The weights of proximity, of the cells that are not zero and of the squared weights; and the hinge's margin.
 ALPHA, BETA, GAMMA, MARGIN = 20.0, 30.0, 1e-4, 30.0
-_BATCH, _STEPS, _EPOCHS, _RATE = 500, 10, 20, 3e-3
-_START = 0.01
+_BATCH, _STEPS, _EPOCHS, _RATE = 500, 10, 20, 3e-3  # an epoch is so many steps
+_START = 0.01  # the spread of the first weights: a node with few edges would keep more of it as noise
 _OCCURRENCES_EACH = 50  # node, on average, that are held for drawing batches from
 _COLUMNS, _CELLS_EACH = 256, 8  # that stand for a batch's zeros, and for each of its rows' other cells
 

@@ -9,8 +9,10 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH, Word2Vec
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array
 from motifmill.learning.models import Settings
+from motifmill.memory import require_memory
 
 _RATES, _NEGATIVES = (0.025, 0.0001), 5
+_BYTES_PER_TOKEN = 300  # of gensim's vocabulary
 _TOKENS_PER_THREAD = 100_000  # in one call, after which Ctrl-C is heard
 
 
@@ -18,6 +20,7 @@ def skipgram(
     sequences: Iterable[Any], tokens: int, dimensions: int, settings: Settings, window: int = 10, epochs: int = 1
 ) -> Array:
     """float32 [token, dimension], with zeros for those that never occur. `sequences` is read several times."""
+    require_memory(tokens * (12 * dimensions + _BYTES_PER_TOKEN), "Skip-gram's vectors", "Give fewer --dimensions.")
     counts, most = np.zeros(tokens, np.int64), _TOKENS_PER_THREAD * settings.threads
     for group in _groups(sequences, most):
         np.add.at(counts, np.concatenate(group), 1)

@@ -11,8 +11,11 @@ from motifmill.learning.embeddings.structure import Structure
 from motifmill.learning.models import Settings
 from motifmill.memory import require_memory
 
-_TRIANGLES = 0.3
-_PASSES, _STEPS, _REGULAR, _SMOOTH = 3, 5, 0.2, (0.15, 4)
+_TRIANGLES = 0.3  # an edge weighs 1 + this × log(1 + its triangles)
+_PASSES, _STEPS = 3, 5  # of subspace iteration: it orthonormalises once in a pass of so many products
+_LAZINESS = 0.5  # is added to each eigenvalue, or the most negative would grow as fast as those wanted
+_REGULAR = 0.2  # of the mean degree, is added to each
+_RESTART, _SMOOTHING_STEPS = 0.15, 4
 _MOST_OF_POSITION = 16
 
 
@@ -41,7 +44,7 @@ def communities(structure: Structure, dimensions: int, settings: Settings) -> Ar
 
     Without the regularising, small components and dangling trees would take them all.
     """
-    require_memory(16 * structure.nodes * dimensions, "The embedding", "Give fewer --dimensions.")
+    require_memory(20 * structure.nodes * dimensions, "The embedding", "Give fewer --dimensions.")
     weights, threads = strengthened(structure), settings.threads
     strength = weights.sum(axis=1)
     scale = inverse(strength + _REGULAR * strength.mean(), 0.5)
@@ -50,8 +53,10 @@ def communities(structure: Structure, dimensions: int, settings: Settings) -> Ar
     with settings.stage("Finding communities", _PASSES + 1) as progress:
         for _ in range(_PASSES):
             for _ in range(_STEPS):
-                basis *= 0.5  # a lazy step, or the most negative eigenvalues would grow as fast
-                basis += product(matrix, basis, threads) * 2
+                moved = product(matrix, basis, threads)
+                basis *= _LAZINESS
+                basis += moved
+            del moved
             basis = left_factors(basis, dimensions)
             progress.advance(1)
-        return unit_rows(diffused(transition(weights), unit_rows(basis), *_SMOOTH, threads))
+        return unit_rows(diffused(transition(weights), unit_rows(basis), _RESTART, _SMOOTHING_STEPS, threads))

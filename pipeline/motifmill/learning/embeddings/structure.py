@@ -22,6 +22,7 @@ from motifmill.kernels.jit import Array
 from motifmill.matching import Matcher
 from motifmill.matching.reductions import OnOccurrences, SharedPairs
 from motifmill.matching.search import Search
+from motifmill.memory import require_memory
 from motifmill.patterns.pattern import Pattern
 from motifmill.patterns.query import read_query
 from motifmill.storage.folder import checksum
@@ -108,6 +109,8 @@ class Structure:
         return [np.log1p(table[column].cast(pl.Float32).to_numpy()) for column in orbits.columns]
 
     def _reduce_here(self, reduction: Reduction) -> pl.DataFrame:
+        need = reduction.memory(self.network.nodes, len(self.network.csr.link) // 2, 1)
+        require_memory(need, reduction.title, "Use a larger machine.")
         prepared = reduction.prepare(self.network, ORIGINAL)
         plan = reduction.plan(self.network, lambda: prepared, Pace(1))
         reduction.admit(int(plan.facts.get("rows", 0)))

@@ -55,7 +55,8 @@ class TemporalEnsemble:
     """
 
     def __init__(self) -> None:
-        self._mean, self._epochs = 0.0, 0
+        self._mean: torch.Tensor = torch.zeros(())
+        self._epochs = 0
 
     def disagreement(self, logits: torch.Tensor) -> torch.Tensor:
         found = logits.softmax(1)
@@ -75,7 +76,6 @@ class Fitted:
             training, validation = (training[each] for each in holdout(numbers[training], 0.1, settings.random(3)))
             restraint = Restraint(5e-5)
         rows, labels = (torch.as_tensor(each, device=settings.device) for each in (training, numbers[training]))
-
         ensemble = TemporalEnsemble()
 
         def losses(model: nn.Module) -> Iterator[torch.Tensor]:

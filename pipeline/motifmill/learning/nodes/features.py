@@ -32,28 +32,14 @@ class Features(NamedTuple):
     def digest(self) -> str:
         """It stands in a job's identity for the option that gave them."""
         arrays = self.matrix.indptr.astype(np.int64), self.matrix.indices.astype(np.int32), self.matrix.data
-        content = b"".join(
-            [self.nodes.cast(pl.String).str.join("\0")[0].encode(), *(each.tobytes() for each in arrays)]
-        )
-        return f"the features with checksum {checksum(content)[:16]}"
+        ids = self.nodes.cast(pl.String).str.join("\0")[0].encode()
+        return f"the features with checksum {checksum(b''.join([ids, *map(np.ndarray.tobytes, arrays)]))[:16]}"
 
 
 def read_features(given: Any, nodes: pl.Series) -> Features:
     """`nodes` are the network's ids. The order of a table's rows does not matter."""
     remarks: list[str] = []
-    if sparse.issparse(given) or (
-        hasattr(given, "__array__") and not hasattr(given, "columns") and np.ndim(given) == 2
-    ):
-        layout, ids, matrix = "a matrix", *_from_matrix(given, nodes)
-    elif isinstance(given, Mapping):
-        layout, ids, matrix = "a mapping", *_from_mapping(given, nodes)
-    else:
-        table = _table(given, nodes, remarks)
-        long = _is_long(table)
-        layout, ids, matrix = (
-            f"a {'long' if long else 'wide'} table",
-            *(_long(table) if long else _wide(table, remarks)),
-        )
+    layout, (ids, matrix) = _read(given, nodes, remarks)
     if not np.isfinite(matrix.data).all():
         raise InputError("--features holds a value that is infinite or NaN. Replace it with a number.")
     matrix.eliminate_zeros()
@@ -81,6 +67,16 @@ def read_features(given: Any, nodes: pl.Series) -> Features:
     matrix = sparse.vstack([matrix, _absent(matrix)], format="csr")[places]
     summary = f"Read {counted(matrix.shape[1], 'feature')} of {counted(len(ids), 'node')} from {layout}."
     return Features(every, matrix, summary, remarks)
+
+
+def _read(given: Any, nodes: pl.Series, remarks: list[str]) -> tuple[str, tuple[pl.Series, sparse.csr_array]]:
+    """How it is laid out, and its ids with their rows."""
+    if getattr(given, "ndim", 0) == 2 and not hasattr(given, "columns"):
+        return "a matrix", _from_matrix(given, nodes)
+    if isinstance(given, Mapping):
+        return "a mapping", _from_mapping(given, nodes)
+    table = _table(given, nodes, remarks)
+    return ("a long table", _long(table)) if _is_long(table) else ("a wide table", _wide(table, remarks))
 
 
 def _absent(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -187,7 +183,7 @@ def _shown(column: pl.Series) -> str:
 
 
 def _is_long(table: pl.DataFrame) -> bool:
-    """A second column of whole numbers names features only if its header says so, or if nodes often repeat."""
+    """The second column names features if its header says so, if nodes repeat, or if it is text and the last."""
     if table.width > 3:
         return False
     second = table[:, 1]
@@ -196,14 +192,17 @@ def _is_long(table: pl.DataFrame) -> bool:
     if key(_name(second)) in _NAMES_OF_FEATURES:
         return True
     given = second.filter(~_is_missing(second))
-    return as_numbers(given).count() < len(given) / 2 or table[:, :2].n_unique() > 1.1 * table[:, 0].n_unique()
+    text, repeats = as_numbers(given).count() < len(given) / 2, table[:, :2].n_unique() / table[:, 0].n_unique()
+    return (text and table.width == 2) or repeats > (1 if text else 1.1)
 
 
 def _long(table: pl.DataFrame) -> tuple[pl.Series, sparse.csr_array]:
     """A repeated row counts again, as a word does."""
     ids = table[:, 0].unique().sort()
     table = table.with_columns(as_labels(table[:, 1])).drop_nulls(table.columns[1])
-    values = np.ones(table.height) if table.width == 2 else np.nan_to_num(_numbers(table, 2), posinf=np.inf)
+    values = (
+        np.ones(table.height) if table.width == 2 else np.nan_to_num(_numbers(table, 2), posinf=np.inf, neginf=np.inf)
+    )
     names = table[:, 1].unique().sort()
     cells = [table[:, i].cast(pl.Enum(own)).to_physical().to_numpy() for i, own in enumerate((ids, names))]
     return ids, sparse.csr_array((values, cells), (len(ids), len(names)))

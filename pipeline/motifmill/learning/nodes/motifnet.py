@@ -4,6 +4,7 @@ A normalised Laplacian less the identity is a normalised adjacency matrix but fo
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -88,7 +89,7 @@ class DirectedLayer(nn.Module):
 class MotifNet(nn.Module):
     def __init__(self, filters: Mixture | Sequence[Operator], features: int, classes: int, order: int) -> None:
         super().__init__()
-        layer = MixedLayer if isinstance(filters, Mixture) else DirectedLayer
+        layer: Any = MixedLayer if isinstance(filters, Mixture) else DirectedLayer
         self.layers = nn.ModuleList(layer(filters, each, order) for each in (features, _WIDTH))
         self.output = nn.Linear(_WIDTH, classes)
 
@@ -132,7 +133,8 @@ def operators(task: Task) -> tuple[list[sparse.csr_array], pl.DataFrame]:
     plain = {"edges": normalised(structure.adjacency)}
     if directed:
         plain |= zip(("outgoing arcs", "incoming arcs"), map(transition, directions(structure)))
-    rows, matrices = [{"name": name} for name in plain], list(plain.values())
+    rows: list[dict[str, Any]] = [{"name": name} for name in plain]
+    matrices = list(plain.values())
     for motif in task.motifs or triads:
         matrices.append(normalised(structure.motif_adjacency(motif)))
         number = pl.Series([str(motif.motif)])

@@ -6,7 +6,7 @@ import numpy as np
 
 from motifmill.kernels.jit import Array
 
-_PENALTIES = 10.0 ** np.arange(-3, 1.1, 0.5)  # times the mean squared length of a row, and the root of their number
+_PENALTIES = 10.0 ** np.arange(-3, 1.1, 0.5)  # times a row's mean squared length, times the root of the rows
 _AS_GOOD = 0.05  # in a correlation times the root of the number of labels, whose standard error is under 1
 
 

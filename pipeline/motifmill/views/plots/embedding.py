@@ -26,20 +26,20 @@ def embedding_map(table: pl.DataFrame, labels: pl.Series | None, method: Literal
     vectors = table[rows].drop("node").to_numpy()
     tsne = method == "tsne" and len(np.unique(vectors, axis=0)) >= _FEWEST_FOR_TSNE
     points, size = _tsne(vectors) if tsne else _principal(vectors), float(np.clip(16_000 / len(rows), 5, 40))
-    figure = Plot(5.5 + 1.8 * (labels is not None), 5.5)
+    (x, y), figure = points.T, Plot(5.5 + 1.8 * (labels is not None), 5.5)
     axes = figure.subplots()
     if labels is None:
-        axes.scatter(*points.T, size, INKS[0], linewidths=0, alpha=0.7)
+        axes.scatter(x, y, size, INKS[0], linewidths=0, alpha=0.7)
     else:
         own, rest, keys = labels.gather(rows).alias("label"), np.ones(len(rows), bool), []
         common = own.drop_nulls().value_counts().sort("count", "label", descending=[True, False])["label"]
         for place, label in enumerate(common.head(len(INKS) * len(_MARKERS))):
             marker, ink = _MARKERS[place // len(INKS)], INKS[place % len(INKS)]
             rest &= ~(chosen := own.eq_missing(label).to_numpy())
-            axes.scatter(*points[chosen].T, size, ink, marker=marker, linewidths=0, alpha=0.85, zorder=2)
+            axes.scatter(x[chosen], y[chosen], size, ink, marker=marker, linewidths=0, alpha=0.85, zorder=2)
             keys.append((Line2D([], [], color=ink, marker=marker, ls=""), literal(label, 24)))
         if rest.any():
-            axes.scatter(*points[rest].T, size, _UNLABELLED, linewidths=0)
+            axes.scatter(x[rest], y[rest], size, _UNLABELLED, linewidths=0)
             name = "others" if len(keys) < len(common) else "no label"
             keys.append((Line2D([], [], color=_UNLABELLED, marker="o", ls=""), name))
         figure.legend(*zip(*keys), loc="outside right center", frameon=False, fontsize=9, handletextpad=0.1)
