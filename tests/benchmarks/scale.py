@@ -1,17 +1,21 @@
 """Whole processes on generated power-law graphs: time, peak memory, and igraph beside them.
 
-    python tests/benchmarks/scale.py SCRATCH [census|full|workers ...]
+    python tests/benchmarks/scale.py SCRATCH [census|capped|replica|billion|full|workers|switching ...]
 
-`census` goes from text to a directed size-3 census at 10 and 100 million edges, and needs 6 GB in SCRATCH.
+`census` goes from text to a directed size-3 census at 10 and 100 million edges, and needs 8 GB in SCRATCH.
+`billion` needs 60 GB there.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-from generated import write_power_law
+from generated import power_law, write_power_law
+
+import motifmill as mm
 
 IGRAPH = """
 import igraph, sys
@@ -51,6 +55,42 @@ def census(scratch):
     print(f"igraph at 10,000,000: {theirs:.1f} s, {peak:.2f} GB; ours is {theirs / times[10_000_000]:.1f}x as fast")
 
 
+def saved(scratch, name, *job):
+    """Its tables, after printing its time and memory."""
+    shutil.rmtree(out := scratch / "out", ignore_errors=True)
+    seconds, peak = mill(*job, "--size", 3, "--out", out)
+    print(f"{name}: {seconds:.0f} s, {peak:.2f} GB", flush=True)
+    return mm.open(out).motifs
+
+
+def capped(scratch, command=("count",)):
+    job = command[0], graph(scratch, 100_000_000), *command[1:]
+    free = saved(scratch, f"100,000,000 edges, {command[0]}", *job)
+    assert saved(scratch, "the same in 1 GB", *job, "--memory", "1GB").equals(free)
+
+
+def replica(scratch):
+    capped(scratch, ("run", "--replicas", 1))
+
+
+def billion(scratch):
+    (folder := scratch / "billion").mkdir(exist_ok=True)
+    for i, chunk in enumerate(power_law(10**9) if len(list(folder.iterdir())) < 200 else ()):
+        chunk.write_parquet(folder / f"part-{i:03}.parquet", compression="lz4")
+    saved(scratch, "1,000,000,000 edges, with a replica", "run", folder, "--replicas", 1, "--memory", "8GB")
+
+
+def switching(scratch):
+    """The difference between a long chain and a short one leaves out all but the switches."""
+    loaded = mm.load(next(power_law(5_000_000)), directed=False, quiet=True)
+    for cores in (1, 1, 2):
+        job, times = {"size": 2, "replicas": 1, "workers": cores, "quiet": True}, []
+        for swaps in (10, 70):
+            began, result = time.perf_counter(), mm.run(loaded, swaps_per_edge=swaps, **job)
+            times.append((time.perf_counter() - began, result.info["null"]["events"]["attempts"]))
+        print(f"{cores} cores: {1e9 * (times[1][0] - times[0][0]) / (times[1][1] - times[0][1]):.1f} ns an attempt")
+
+
 def full(scratch):
     mill("run", graph(scratch, 200_000), "--size", 4, "--replicas", 2)
     seconds, peak = mill("run", graph(scratch, 10_000_000), "--size", 4, "--replicas", 4, "--workers", 2)
@@ -66,4 +106,4 @@ def workers(scratch):
 
 if __name__ == "__main__":
     for name in sys.argv[2:] or ["census", "full", "workers"]:
-        {"census": census, "full": full, "workers": workers}[name](Path(sys.argv[1]))
+        globals()[name](Path(sys.argv[1]))

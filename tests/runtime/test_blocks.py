@@ -9,6 +9,7 @@ import motifmill as mm
 from motifmill.graph.plan import Pace
 from motifmill.nulls import blocked
 from motifmill.runtime import blocks, replicas
+from motifmill.storage.spill import Site
 from runtime.rig import arcs, on_dask, same, saved_units
 from strategies import graphs
 
@@ -53,6 +54,16 @@ def test_every_exact_counter_serves(directed, options, monkeypatch):
     assert cut.info["blocks"] == 5 and cut.motifs.equals(whole.motifs)
 
 
+@given(graphs(most=14), st.booleans(), st.booleans())
+def test_size_3_in_passes(graph, directed, non_induced):
+    graph, job = mm.load(sorted(graph[1]), directed=directed), {"size": 3, "non_induced": non_induced}
+    whole = mm.count(graph, **job)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(blocks, "fits_whole", lambda *_: False)
+        patch.setattr(blocks.BlockCensus, "_site", Site())
+        assert mm.count(graph, **job).motifs.equals(whole.motifs)
+
+
 def test_a_long_subset_is_cut_into_shares(monkeypatch):
     whole = mm.count(ROWS, directed=True, size=5, method="formulas")
     monkeypatch.setattr(blocks, "_price", lambda *_: [0.0, 1e-3])
@@ -60,14 +71,21 @@ def test_a_long_subset_is_cut_into_shares(monkeypatch):
     assert mm.count(ROWS, directed=True, size=5, method="formulas", blocks=6).motifs.equals(whole.motifs)
 
 
-@pytest.mark.parametrize("options", [{"directed": True}, {"directed": True, "null": "switch-free", **COLOURS}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"directed": True},
+        {"directed": True, "null": "switch-free"},
+        {"directed": True, "null": "switch-free", **COLOURS},
+    ],
+)
 def test_memory_never_changes_a_run(options, cramped, tmp_path):
     job = {"size": 3, "replicas": 2, "blocks": 3, "swaps_per_edge": 4, **options}
     whole = mm.run(LABELLED, **job)
     cramped()
     cut = mm.run(LABELLED, **job, out=tmp_path)
     assert same(cut, whole) and cut.info["null"] == whole.info["null"] and cut.info["loops"] == whole.info["loops"]
-    assert cut.info["blocks"] == 4 and "blocks" not in whole.info
+    assert cut.info["blocks"] >= 4 and "blocks" not in whole.info
     assert [file.name for file in (tmp_path / ".motifmill").rglob("*") if file.is_file()] == ["lock"]
 
 
@@ -94,7 +112,7 @@ class Counting:
 
 
 def test_a_job_by_blocks_resumes(cramped, counted, tmp_path, monkeypatch):
-    job = {"directed": True, "size": 3, "replicas": 2, "blocks": 2, "swaps_per_edge": 3}
+    job = {"directed": True, "size": 4, "replicas": 2, "blocks": 2, "swaps_per_edge": 3}
     whole = mm.run(ROWS, **job)
     cramped()
     monkeypatch.setattr(Pace, "task_seconds", lambda *_: 0.0)

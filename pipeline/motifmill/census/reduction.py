@@ -81,6 +81,9 @@ class Census(Reduction):
             results.append(_by_class(counter, [(number, tally)], {}))
         return stored(pl.concat(results, how="vertical_relaxed"))
 
+    def rows(self, counter: Counter, number: int, tally: Tally) -> pl.DataFrame:
+        return stored(_by_class(counter, [(number, tally)], {}))
+
     def combine(self, results: Iterable[pl.DataFrame]) -> pl.DataFrame:
         total = pl.concat(map(wide, results)).group_by("replica", "size", "key").sum()
         return stored(total.filter(pl.col("count") != 0))

@@ -66,11 +66,6 @@ def _pairs(ends: Array, mutual: Array) -> Pairs:
     return pairs
 
 
-def _pairs_of_arcs(ends: Array) -> Pairs:
-    source, target = unpack(ends)
-    return csr.pairs_of_arcs(source.copy(), target.copy(), directed=True)
-
-
 @kernel
 def _as_pairs(ends: Array, mutual: Array, low: Array, high: Array, link: Array) -> None:
     for i in range(len(mutual)):
@@ -109,13 +104,18 @@ class Kinds(NamedTuple):
             kinds = (kinds * np.uint32(ends) + node_colours[first]) * ends + node_colours[second]
         return Links(pack(first, second), kinds.astype(np.uint16))
 
+    def pairs(self, links: Links) -> Pairs:
+        """Of whole blocks, without their colours."""
+        if self.ordered:
+            source, target = unpack(links.ends)
+            return csr.pairs_of_arcs(source.copy(), target.copy(), directed=True)
+        return _pairs(links.ends, (self.table()[0][:, 1] > 0).take(links.kinds))
+
     def network(self, nodes: int, blocks: Iterable[Links], edges: int, node_colours: Array | None) -> Network:
         """From whole blocks, which hold so many edges."""
-        colours, _ = self.table()
-        mutual = colours[:, 1] > 0
-        if self.edge_colours:
-            ends, kinds = joined(list(blocks))
-            whole = Turned(*unpack(ends), mutual[kinds], colours[kinds])
-            return network_of(nodes, whole, self.directed, self.ordered, node_colours)
-        parts = (_pairs_of_arcs(ends) if self.ordered else _pairs(ends, mutual.take(kinds)) for ends, kinds in blocks)
-        return Network(csr.from_parts(nodes, edges, parts), self.directed, node_colours)
+        if not self.edge_colours:
+            return Network(csr.from_parts(nodes, edges, map(self.pairs, blocks)), self.directed, node_colours)
+        ends, kinds = joined(list(blocks))
+        colours = self.table()[0][kinds]
+        whole = Turned(*unpack(ends), colours[:, 1] > 0, colours)
+        return network_of(nodes, whole, self.directed, self.ordered, node_colours)

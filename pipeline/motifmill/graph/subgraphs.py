@@ -10,7 +10,7 @@ from motifmill.graph.kinds import Kinds
 from motifmill.graph.network import Network
 from motifmill.kernels.bits import bit
 from motifmill.kernels.interrupts import check_interrupt
-from motifmill.kernels.jit import Array, kernel, popcount, u64
+from motifmill.kernels.jit import Array, i64, kernel, popcount, step, u64
 
 
 class Members(NamedTuple):
@@ -20,12 +20,27 @@ class Members(NamedTuple):
     before: Array  # uint32: the members in earlier words
 
 
+def members_of(nodes: int, groups: Groups, chosen: Sequence[int]) -> tuple[Members, int]:
+    """The nodes of some groups, and their number."""
+    members = Members(np.zeros(nodes // 64 + 1, np.uint64), np.zeros(nodes // 64 + 1, np.uint32))
+    return members, _find_members(groups, np.isin(np.arange(groups.number), chosen), nodes, members)
+
+
+@step
+def has_member(members: Members, u: int) -> bool:
+    return members.bits[u64(u >> 6)] & bit(u) != 0
+
+
+@step
+def place_of(members: Members, u: int) -> int:
+    return i64(members.before[u64(u >> 6)]) + popcount(members.bits[u64(u >> 6)] & bit(u) - u64(1))
+
+
 def subgraph(
     nodes: int, node_colours: Array | None, kinds: Kinds, groups: Groups, chosen: Sequence[int], runs: Sequence[Run]
 ) -> Network:
     """Its nodes keep their order, so hubs still come first."""
-    members = Members(np.zeros(nodes // 64 + 1, np.uint64), np.zeros(nodes // 64 + 1, np.uint32))
-    count = _find_members(groups, np.isin(np.arange(groups.number), chosen), nodes, members)
+    members, count = members_of(nodes, groups, chosen)
     if node_colours is not None:
         node_colours = node_colours[np.unpackbits(members.bits.view(np.uint8), count=nodes, bitorder="little") > 0]
 
@@ -54,5 +69,4 @@ def _find_members(groups: Groups, chosen: Array, nodes: int, members: Members) -
 @kernel
 def _renumber(members: Members, ends: Array) -> None:
     for i in range(len(ends)):
-        word = u64(ends[i] >> 6)
-        ends[i] = members.before[word] + popcount(members.bits[word] & bit(ends[i]) - u64(1))
+        ends[i] = place_of(members, i64(ends[i]))

@@ -1,13 +1,16 @@
 """A job's work by blocks: when it is needed, where the blocks wait, and how they reach the tasks."""
 
 import itertools
+import math
 import time
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
+from motifmill.census.block_triads import PAIRS_PER_BLOCK, TriadsByBlocks
 from motifmill.census.blocks import MOST_SUBSETS, ByBlocks, InBlocks, subset_count
 from motifmill.census.forecast import expected_subgraphs
+from motifmill.census.formulas.triads import Triads
 from motifmill.census.reduction import Census
 from motifmill.errors import InputError
 from motifmill.graph.blocks import Blocks, Groups, arrange, gathered
@@ -30,6 +33,7 @@ _SALT = u64(0xE7037ED1A0B428DB)
 _FEWEST_EDGES, _MOST_EDGES = 250_000, 16_000_000  # for a task that deals or switches
 BYTES_PER_EDGE = 70  # in such a task
 _DISK_PER_EDGE = 10
+_MOST_PASSES = 64
 
 # Draws a replica, and leaves it dealt to these groups' blocks, in a place that can be cleared.
 Draw = Callable[[int, Groups], tuple[Blocks, Site, Events]]
@@ -61,6 +65,10 @@ def by_blocks(job: Job, census: Census, replicas: Replicas | None = None, asked:
             f"With --blocks {asked}, a census of size {size} adds up those of {subset_count(asked, size):,} sets of "
             f"groups, and the limit is {MOST_SUBSETS:,}. Ask for fewer, or leave --blocks out."
         )
+    counter = census.counters[0]
+    # Each pass reads all blocks, which would not spread over a cluster.
+    if not (asked or job.remote or census.counters[1:]) and isinstance(getattr(counter, "inner", counter), Triads):
+        return _in_passes(job, census)
     for groups in itertools.count(max(asked or 0, size + 1)):
         found = ByBlocks(census, groups, info["edge_labels"] is not None)
         small = 2 * (size / groups) ** 2 * info["pairs"] <= MAX_PAIRS
@@ -69,6 +77,17 @@ def by_blocks(job: Job, census: Census, replicas: Replicas | None = None, asked:
         if subset_count(groups + 1, size) > MOST_SUBSETS:
             return found  # which the map-reduce refuses, with the memory that it needs
     return None
+
+
+def _in_passes(job: Job, census: Census) -> TriadsByBlocks:
+    """As few as fit, and keep all threads busy."""
+    nodes, pairs = job.graph.info["nodes"], job.graph.info["pairs"]
+    for passes in range(max(2, job.threads), _MOST_PASSES + job.threads, job.threads):
+        groups = passes * max(2, math.ceil(math.sqrt(2 * pairs / PAIRS_PER_BLOCK) / passes))
+        found = TriadsByBlocks(census, groups, passes=passes)
+        if max(pairs, nodes * 2) < passes * 2**30 and job.fits(partial(found.memory, nodes, pairs)):
+            break
+    return found
 
 
 class BlockCensus(Supply):
@@ -102,6 +121,8 @@ class BlockCensus(Supply):
         job.engine(job.planning).require_memory(partial(self.reduction.memory, info["nodes"], info["pairs"]))
         if told:
             job.tell(f"Counting by blocks, with the nodes in {counted(self.groups.number, 'group')}.")
+        if isinstance(self.reduction, TriadsByBlocks):
+            return self.reduction.priced(info["pairs"])
         name = f"plan-{stamp(self.reduction)}"
         if (found := job.checkpoints.recall(name + job.scope)) is None:
             reading, counting = (sum(each) / len(each) for each in zip(*self.tried(_price, job.threads, graphs)))

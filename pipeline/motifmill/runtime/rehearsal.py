@@ -8,8 +8,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from motifmill.census.block_triads import TriadsByBlocks
+from motifmill.census.blocks import InBlocks
 from motifmill.census.cliques import Cliques
 from motifmill.census.forecast import expected_subgraphs
+from motifmill.census.formulas.triads import Triads
+from motifmill.census.reduction import Census
+from motifmill.graph.blocks import Groups, arrange
+from motifmill.graph.csr import Part
+from motifmill.graph.kinds import Kinds
 from motifmill.graph.reduction import ORIGINAL
 from motifmill.ingestion.distinct import distinct
 from motifmill.ingestion.hashes import hash_text
@@ -18,6 +25,7 @@ from motifmill.matching import Matcher
 from motifmill.matching.rejection import Trials
 from motifmill.nulls.pairset import MOST_MATRIX_NODES
 from motifmill.patterns.pattern import Pattern
+from motifmill.storage.spill import Site
 
 
 def small_jobs(commands: Callable[[str], Any]) -> Iterator[Callable[[], Any]]:
@@ -61,6 +69,10 @@ def _of_long_jobs(network: Any) -> None:
     trials = Trials(Matcher(Pattern.of(38, 3)), seed=0, most=1)
     trials.run(trials.prepare(network, ORIGINAL), 0)
     expected_subgraphs(network, 3)
+    kinds, groups = Kinds(True, 0), Groups(4, np.uint64(0))
+    blocks = arrange(Site(), groups, [partial(kinds.links, None, network.linked)], 1000)
+    whole = InBlocks(ORIGINAL, network.nodes, None, kinds, groups, {}).taking(blocks, [range(4)])
+    TriadsByBlocks(Census((Triads(3, True),)), 4).run(whole, Part(0, 1))
     Cliques(3, True).census(network.csr)
     doubled(new_table(4))
     distinct(pl.Series(np.arange(20_000) << 20))

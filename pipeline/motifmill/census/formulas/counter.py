@@ -34,12 +34,12 @@ class Formulas(Counter):
         return seconds(graph, self.rates)
 
     def count(self, prepared: Any, part: Part) -> Tally:
-        inversion = _inversion(self)
+        inversion = inversion_of(self)
         sums = empty_sums(len(inversion.matrix))
         self.add_terms(prepared, part, sums)
         return inversion.tally(sums)
 
 
 @cache
-def _inversion(counter: Formulas) -> Inversion:
+def inversion_of(counter: Formulas) -> Inversion:
     return derive(counter.size, counter.terms())

@@ -61,7 +61,7 @@ def _sum_plain(graph: Csr, part: Part, marks: Array, sums: Array) -> None:
 def _sum_typed(graph: Csr, part: Part, marks: Array, batch: Array, sums: Array) -> None:
     found = i64(0)
     for u in own_roots(part):
-        _add_wedges(graph, u, sums)
+        add_wedges(typed_degree(graph, u), sums)
         if lower_degree(graph, u) < 2:
             continue
         for e in lower(graph, u):
@@ -97,8 +97,7 @@ def typed_degree(graph: Csr, u: int) -> tuple[int, int, int]:
 
 
 @step
-def _add_wedges(graph: Csr, u: int, sums: Array) -> None:
-    degrees = typed_degree(graph, u)
+def add_wedges(degrees: tuple[int, int, int], sums: Array) -> None:
     for a in range(3):
         sums[WEDGES + 4 * a] += pairs_among(degrees[a])
         for b in range(a):
