@@ -45,7 +45,7 @@ class Options:
             raise InputError(f"{cls.__name__.lower()} has no option {name!r}. {mend}")
         values = {name: _convert(declared[name], value) for name, value in given.items() if value is not None}
         for name, each in declared.items():
-            if each.default is MISSING and values.get(name, ()) == ():
+            if each.default is MISSING and isinstance(value := values.get(name, ()), tuple) and not value:
                 raise InputError(f"{flag(name)} is required. {each.metadata['help']}")
         built = cls(**values)
         for group in reversed(cls.__mro__):

@@ -21,10 +21,21 @@ from motifmill.graph.reduction import ORIGINAL
 from motifmill.ingestion.distinct import distinct
 from motifmill.ingestion.hashes import hash_text
 from motifmill.kernels.table import doubled, new_table
+from motifmill.learning.embeddings import walks
+from motifmill.learning.embeddings.recipe import Recipe
+from motifmill.learning.embeddings.structure import Structure
+from motifmill.learning.links import shortlist
+from motifmill.learning.links.enclosing import enclose
+from motifmill.learning.links.features import describer
+from motifmill.learning.links.heuristics import Heuristic
+from motifmill.learning.links.view import View
+from motifmill.learning.motifs.motif import Motif
+from motifmill.learning.motifs.near_misses import judging
 from motifmill.matching import Matcher
 from motifmill.matching.rejection import Trials
 from motifmill.nulls.pairset import MOST_MATRIX_NODES
 from motifmill.patterns.pattern import Pattern
+from motifmill.patterns.query import read_query
 from motifmill.storage.spill import Site
 
 
@@ -62,7 +73,9 @@ def small_jobs(commands: Callable[[str], Any]) -> Iterator[Callable[[], Any]]:
         yield job("roles", small, directed, roles=2)
     yield job("count", [tiny, small], False, size=3)
     yield job("load", small.cast({"source": pl.Int64, "target": pl.Int64}), True)
-    yield lambda: _of_long_jobs(commands("load")(small, directed=True).network())
+    yield job("embed", small, True, dimensions=4)
+    for rehearse in (_of_long_jobs, _of_walks, _of_predictions):
+        yield lambda rehearse=rehearse: rehearse(commands("load")(small, directed=True).network())  # type: ignore[misc]
 
 
 def _of_long_jobs(network: Any) -> None:
@@ -77,6 +90,23 @@ def _of_long_jobs(network: Any) -> None:
     doubled(new_table(4))
     distinct(pl.Series(np.arange(20_000) << 20))
     hash_text(pl.Series(["a"]))
+
+
+def _of_walks(network: Any) -> None:
+    """The models that walk need gensim, and their kernels do not."""
+    structure = Structure(network)
+    for walker in (walks.over_nodes(structure.adjacency), walks.over_groups(structure.adjacency, structure.adjacency)):
+        list(walks.Walks(walker, structure.degrees, Recipe(walks=1), 0))
+
+
+def _of_predictions(network: Any) -> None:
+    view, random = View.of(network), np.random.default_rng(0)
+    pairs = view.non_edges(2, random)
+    describer(view)(view, pairs)
+    Heuristic("jaccard")(view, pairs)
+    shortlist.from_nodes(view, 1, pairs[:1, 0])
+    enclose(network.csr, pairs, 1, 10)
+    judging(Motif(read_query("a -- b; b -- c").pattern, True), view, random)
 
 
 def _edges(nodes: int, chords: int) -> pl.DataFrame:

@@ -30,7 +30,7 @@ def caution(evaluation: pl.DataFrame) -> str | None:
     _, _, value, sd = evaluation.filter(metric="auc").row(0)
     if value is not None and sd is not None and value - 2 * sd > 0.5:
         return None
-    return "The model does no better than chance on the labels held out, so its predictions and drivers mean little."
+    return "The model does no better than chance on the labels held out, so its predictions mean little."
 
 
 def render_classification(result: Tables) -> bytes:
