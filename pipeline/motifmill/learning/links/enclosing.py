@@ -8,7 +8,7 @@ from motifmill.graph.csr import Csr, degree, lower
 from motifmill.kernels.jit import Array, i64, kernel, routine, u64
 from motifmill.kernels.random import below, draw
 
-MOST_IN_A_HOP, UNREACHED = 100, -1
+UNREACHED = -1
 _LONGEST_READ = 2048  # of a hub's list, in even strides
 
 
@@ -21,7 +21,7 @@ class Enclosing(NamedTuple):
     edges: Array  # [edge, 2] of rows, but for those between inner nodes
 
 
-def enclose(graph: Csr, sets: Array, hops: int, most: int = MOST_IN_A_HOP) -> Enclosing:
+def enclose(graph: Csr, sets: Array, hops: int, most: int) -> Enclosing:
     """A hop that reaches more than `most` nodes keeps those that it reaches most often, and a sample of the rest."""
     count, inner = sets.shape
     widest = inner + hops * most

@@ -36,7 +36,8 @@ def require_examples(view: View, settings: Settings, mend: str) -> None:
     if (edges := view.edge_count) < FEWEST_EDGES:
         raise InputError(f"Learning takes {FEWEST_EDGES} edges at least, and the network has {edges}. {mend}")
     if len(view.non_edges(2, settings.random(8))) < 2:
-        raise InputError(f"Hardly a pair of the network's nodes is unlinked, so there is nothing to learn from. {mend}")
+        between = " between the network's two sides" * (view.sides is not None)
+        raise InputError(f"Hardly a pair is unlinked{between}, so there is nothing to learn from. {mend}")
 
 
 def judged(

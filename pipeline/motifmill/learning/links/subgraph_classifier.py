@@ -29,30 +29,36 @@ class Labelling(NamedTuple):
     """How a set becomes a graph with features."""
 
     hops: int
+    most: int  # nodes in a hop
+    inner_first: bool  # whether sort pooling leaves the set's own nodes in their places
     labels: Callable[[Enclosing], Array]  # [row, label]: the features that are 1
     width: int  # of those
-    vectors: Array | None = None  # [node, feature]: more
+    attributes: Callable[[View, Array], Array] | None = None  # from nodes to more features, float32 [node, feature]
 
 
 class _Batch:
     """Made once, for all epochs."""
 
     def __init__(self, sets: Sets, rows: Array, labelling: Labelling, device: str) -> None:
-        found = enclose(sets.view.network.csr, sets.nodes[rows], labelling.hops)
+        found = enclose(sets.view.network.csr, sets.nodes[rows], labelling.hops, labelling.most)
         edges, starts = found.edges, np.cumsum(found.sizes) - found.sizes
         if sets.joined is not None:
             inner = np.argwhere(np.triu(sets.joined[rows]))
             edges = np.vstack([edges, starts[inner[:, :1]] + inner[:, 1:]], dtype=edges.dtype)
         self.sizes, self.graphs = found.sizes, Graphs.of(found.sizes, edges, device)
         self._labels = torch.from_numpy(labelling.labels(found).astype(np.int16)).to(device)
-        self._nodes, self._labelling = found.nodes.astype(np.uint32), labelling
+        self._view, self._nodes, self._labelling = sets.view, found.nodes.astype(np.uint32), labelling
 
-    def log_odds(self, model: Dgcnn) -> torch.Tensor:
+    def features(self) -> torch.Tensor:
         features = torch.zeros(len(self._labels), self._labelling.width, device=self._labels.device)
         features.scatter_(1, self._labels.long(), 1)
-        if (vectors := self._labelling.vectors) is not None:
-            features = torch.cat([features, torch.from_numpy(vectors[self._nodes]).to(features.device)], 1)
-        return model(self.graphs, features)
+        if attributes := self._labelling.attributes:
+            more = torch.from_numpy(attributes(self._view, self._nodes))
+            features = torch.cat([features, more.to(features.device)], 1)
+        return features
+
+    def log_odds(self, model: Dgcnn) -> torch.Tensor:
+        return model(self.graphs, self.features())
 
 
 def fit_subgraphs(
@@ -83,9 +89,10 @@ def fit_subgraphs(
     def validate(model: Dgcnn) -> float:
         return -sum(float(log_loss(batch.log_odds(model), truth, reduction="sum")) for batch, truth in checked)
 
-    width = labelling.width + (0 if labelling.vectors is None else labelling.vectors.shape[1])
+    width = taught[0][0].features().shape[1]
     kept = nodes_kept(np.concatenate([batch.sizes for batch, _ in taught]))
-    model = train(lambda: Dgcnn(width, kept), losses, validate, schedule, settings)
+    leading = training[0].nodes.shape[1] * labelling.inner_first
+    model = train(lambda: Dgcnn(width, max(kept, leading), leading), losses, validate, schedule, settings)
 
     def classify(sets: Sets) -> Array:
         scores, count = np.empty(len(sets.nodes)), len(sets.nodes)

@@ -17,8 +17,9 @@ from motifmill.learning.motifs.near_misses import FEWEST, lessons
 from motifmill.learning.neural.training import Schedule
 
 _SCHEDULE = Schedule(epochs=60, patience=5, rate=2e-3, averaging=0.99)
-_OCCURRENCES, _FOLDS, _FOLDS_BESIDE_AN_EMBEDDING, _DIMENSIONS = 7500, 3 * FOLDS, 3, 16
+_OCCURRENCES, _FOLDS, _FOLDS_BESIDE_AN_EMBEDDING, _DIMENSIONS = 6000, 3 * FOLDS, 3, 16
 _KINDS = {"swapped": 0.8, "uniform": 0.1, "grown": 0.1}  # of negative
+_MOST_IN_A_HOP = 60
 _FAR = 4  # nodes that are further share its label
 
 
@@ -41,7 +42,7 @@ def fit(view: View, settings: Settings, motif: Motif, hops: int | None = None, e
             "The network has too few occurrences of the query, or of its near misses, for SEAM to learn from. "
             "The default model and --model mul need none."
         )
-    vectors, colours = None, view.whole.node_colours
+    vectors, colours = np.empty((view.nodes, 0), np.float32), view.whole.node_colours
     if embedding:
         vectors = vectors_of(
             view.without(np.vstack([each.view.hidden for each in taught])), embedding, _DIMENSIONS, settings
@@ -50,7 +51,14 @@ def fit(view: View, settings: Settings, motif: Motif, hops: int | None = None, e
     if colours is not None:  # 0 is for a node that the network lacks
         colours = np.pad(colours.astype(np.int64) + 1, (0, view.nodes - view.own))
     width = motif.size * (_FAR + 2) + (0 if colours is None else int(colours.max()) + 1)
-    labelling = Labelling(hops or view.hops, partial(labels, colours), width, vectors)
+    at_ends = np.log1p(view.degrees[view.edges])
+    mean, sd = at_ends.mean(), at_ends.std() + 0.1
+
+    def attributes(view: View, nodes: Array) -> Array:
+        """DGCNN averages over neighbours, and a subgraph has only some of them, so it could not tell a degree."""
+        return np.column_stack([(np.log1p(view.degrees[nodes]) - mean) / sd, vectors[nodes]]).astype(np.float32)
+
+    labelling = Labelling(hops or view.hops, _MOST_IN_A_HOP, True, partial(labels, colours), width, attributes)
     checked = taught[0]
     training = [with_other_negatives(motif, view, _apart(motif, each, checked.view), random) for each in taught[1:]]
     classify = fit_subgraphs(training, [shown(motif, *checked)], labelling, _SCHEDULE, settings)

@@ -38,11 +38,14 @@ def nodes_kept(sizes: Array) -> int:
 
 
 class Dgcnn(nn.Module):
-    """Gives each graph's log odds, which for two classes is what a softmax does."""
+    """Gives each graph's log odds, which for two classes is what a softmax does.
 
-    def __init__(self, features: int, kept: int) -> None:
+    Sort pooling leaves each graph's `leading` nodes first, in their order.
+    """
+
+    def __init__(self, features: int, kept: int, leading: int = 0) -> None:
         super().__init__()
-        self.kept = kept
+        self.kept, self.leading = kept, leading
         self.convolutions = nn.ModuleList(map(nn.Linear, (features, *_WIDTHS), _WIDTHS))
         self.each_node = nn.Linear(sum(_WIDTHS), 16)
         self.along = nn.Conv1d(16, 32, 5)
@@ -56,6 +59,7 @@ class Dgcnn(nn.Module):
         channels = self.each_node(nn.functional.pad(torch.cat(layers[1:], 1), (0, 0, 0, 1))).relu()
         keys = nn.functional.pad(layers[-1].detach()[:, 0], (0, 1), value=-2)
         rows = nn.functional.pad(graphs.rows, (0, max(0, self.kept - graphs.rows.shape[1])), value=len(features))
-        rows = rows.gather(1, keys[rows].topk(self.kept).indices)
+        first, rest = rows[:, : self.leading], rows[:, self.leading :]
+        rows = torch.cat([first, rest.gather(1, keys[rest].topk(self.kept - self.leading).indices)], 1)
         pooled = channels.index_select(0, rows.flatten()).unflatten(0, rows.shape).transpose(1, 2)
         return self.dense(self.along(nn.functional.max_pool1d(pooled, 2)).relu().flatten(1))[:, 0]
