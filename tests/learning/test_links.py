@@ -104,7 +104,7 @@ def test_a_score_depends_on_no_other_pair():
     "text",
     [
         "source,target\nb,c\nx,y\nb,d\n",
-        "b c\nx y\nb d\n",
+        "b c\nx y\n- n/a\nb d\n",
         "Pairs to try\n\nTARGET;Note;Source\nc;;b\n;;\ny;new;x\n d ;;b\n",
         ",gene1,gene2\n0,b,c\n1,x,y\n2,b,d\n",
         "b\tc\t1\nx\ty\t0\nb\td\t1\n",

@@ -106,10 +106,8 @@ def _remarks(job: _Predicting, motif: Motif, view: View) -> list[str]:
     spec, graph, remarks = job.spec, job.graph.info, []
     if graph["edge_labels"] or (graph["node_labels"] and spec.model != "seam"):
         remarks.append("Edge labels are ignored, and only --model seam uses node labels.")
-    if view.directed and (
-        spec.model == "seam" or (spec.model in RULES and spec.links in (None, "seal", *links.HEURISTICS))
-    ):
-        remarks.append("This model ignores the edges' directions, but for those within a set. The default uses them.")
+    if view.directed and spec.model != "auto" and spec.links in (None, "seal", *links.HEURISTICS):
+        remarks.append("This model weighs a missing edge without regard to directions. The default uses them.")
     if spec.candidates is not None:
         sets = job.asked.numbers
         if ruled_out := int((~motif.possible(view, sets)).sum()):

@@ -12,6 +12,7 @@ from motifmill.kernels.jit import Array
 from motifmill.notices import counted
 from motifmill.readers.attributes import as_text_ids
 from motifmill.readers.columns import listed
+from motifmill.readers.ids import PLACEHOLDERS
 from motifmill.readers.names import are_made_up, endpoint_pairs, is_familiar, is_index, key
 from motifmill.readers.opening import plain_tables
 from motifmill.readers.table import Table
@@ -55,7 +56,7 @@ def read_sets(given: Any, option: str, names: Sequence[str], graph: Graph) -> No
 def numbered_sets(rows: pl.DataFrame, graph: Graph) -> NodeSets:
     """From ids as text."""
     nodes = graph.nodes["node"]
-    cells = as_text_ids(pl.concat(rows.get_columns()), nodes) if rows.width else pl.Series(dtype=pl.String)
+    cells = as_text_ids(pl.concat(rows.get_columns()), nodes)
     known = nodes.cast(pl.String)
     strangers = cells.filter(~cells.is_in(known.implode())).unique().sort()
     text = pl.concat([known, strangers.alias(known.name)])
@@ -85,7 +86,8 @@ def _rows(table: Table, option: str, namings: list[list[str]], known: pl.Series)
         wanted = f"{width} columns, or a header that names them: {', '.join(namings[0])}"
         raise InputError(f"{option}: {table.origin} needs {wanted}. {listed(table)}")
     cells = pl.concat((part() for part in table.parts(sorted(places))), how="vertical_relaxed").slice(above)
-    ids = [as_text_ids(cells[str(place)], known).replace("", None).alias(str(i)) for i, place in enumerate(places)]
+    absent = dict.fromkeys({"", *PLACEHOLDERS}.difference(known.filter(known.is_in(PLACEHOLDERS))))
+    ids = [as_text_ids(cells[str(place)], known).replace(absent).alias(str(i)) for i, place in enumerate(places)]
     rows = pl.DataFrame([*ids, cells["line"]]).filter(~pl.all_horizontal(pl.exclude("line").is_null()))
     if rows.is_empty():
         raise InputError(f"{option}: {table.origin} has no rows.")

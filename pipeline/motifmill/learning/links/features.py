@@ -20,7 +20,7 @@ from motifmill.learning.links.view import Carried, Hiding, Latest, View
 Describe = Callable[[View, Array], pl.DataFrame]  # from a view and pairs to named Float32 columns
 
 _QUICK_ORBITS = 2e-6  # seconds an edge: a denser network's ends get the orbits of 3 nodes
-_MOST_IN_A_PART = 50_000
+_SECONDS = 2e-5  # a pair, in a network that fits the cache
 # Each is the share of some graphlets that one more edge would close.
 _CLOSURES = {
     "common_of_greater": ("triangle", "wedge_greater"),
@@ -43,10 +43,8 @@ def describer(view: View) -> Describe:
 
     def describe(view: View, pairs: Array) -> pl.DataFrame:
         order = np.argsort(pairs.min(1), kind="stable")  # mostly by the greater end, whose work its pairs share
-        asked = Carried(
-            np.where(pairs < view.own, pairs, view.own + np.arange(2))[order]
-        )  # two strangers stand for any number
-        hiding = replace(view.hiding, nodes=view.own + 2)
+        hiding = replace(view.hiding, nodes=view.own + 2)  # two strangers stand for any number
+        asked = Carried(np.where(pairs < view.own, pairs, view.own + np.arange(2))[order])
         return view.run(PairFeatures(hiding, asked, steps, orbit_size))[np.argsort(order)]
 
     return describe
@@ -75,8 +73,7 @@ class PairFeatures(Reduction):
 
     def plan(self, network: Network, prepared: Prepared, pace: Pace) -> Plan:
         uncached = 1 + min(3.0, len(network.csr.link) / 2e6)
-        costs = np.full(len(self.pairs.array), 2e-8 * walks.BUDGET * uncached)
-        return pace.plan(np.maximum(costs, 2 / _MOST_IN_A_PART * (len(costs) > _MOST_IN_A_PART)), network.nodes)
+        return pace.plan(np.full(len(self.pairs.array), _SECONDS * uncached), network.nodes)
 
     def run(self, prepared: Latest, part: Part) -> pl.DataFrame:
         ends = prepared.of(self.hiding, partial(ends_of, own=prepared.whole.nodes, orbit_size=self.orbit_size))
@@ -91,10 +88,8 @@ class PairFeatures(Reduction):
 
 def _columns(ends: Ends, pairs: Array, turned: Array, steps: int) -> dict[str, Array]:
     (u, v), tally = pairs.T, positions.tally(ends.graph, bool(ends.ways), pairs)
-    taken, attachment = (
-        positions.positions(tally, pairs, ends.degrees, ends.around, ends.triangles),
-        ends.degrees[u] * ends.degrees[v],
-    )
+    taken = positions.positions(tally, pairs, ends.degrees, ends.around, ends.triangles)
+    attachment = ends.degrees[u] * ends.degrees[v]
     paths = taken["cycle"] + taken["diamond_rim_greater"] + taken["diamond_rim_lesser"] + 2 * taken["clique"]
     columns = taken | positions.indices(tally) | _walks(ends, pairs, steps)
     columns |= {name: share(taken[part], taken[rest]) for name, (part, rest) in _CLOSURES.items()}

@@ -1,58 +1,71 @@
 """Scores that need no training, from a pair's common neighbours and its ends' degrees. They ignore directions."""
 
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from motifmill.graph.csr import Csr, degree, entries, entry_of
 from motifmill.graph.plan import cut
-from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array, i64, kernel, u64
 from motifmill.learning.links.ranking import falling, highest, highest_of
 from motifmill.learning.links.view import NO_PAIRS, View
 from motifmill.learning.models import Settings
 
 NAMES = ("common-neighbours", "jaccard", "adamic-adar")
-_WEDGES_AT_ONCE = 2e6
+_WEDGES_AT_ONCE, _PAIRS_AT_ONCE = 4e6, 20_000
 
 
 @dataclass(frozen=True)
 class Heuristic:
     name: str
+    progress: Callable[[str, float | None], Any] | None = None  # as in `Settings`
 
     def __call__(self, view: View, pairs: Array) -> Array:
-        sums = np.empty(len(pairs))
-        _over_common(view.network.csr, np.array(pairs, np.int64, order="C"), self._weights(view), sums)
+        sums, weights, pairs = np.empty(len(pairs)), self._weights(view.degrees), np.array(pairs, np.int64, order="C")
+        for first in range(0, len(pairs), _PAIRS_AT_ONCE):
+            some = slice(first, first + _PAIRS_AT_ONCE)
+            _over_common(view.network.csr, pairs[some], weights, sums[some])
         return self._scores(view, pairs, sums)
 
-    def _weights(self, view: View) -> Array:
-        """Of each node, as a common neighbour."""
-        return 1 / np.log(np.maximum(view.degrees, 2)) if self.name == "adamic-adar" else np.ones(view.nodes)
+    def _weights(self, degrees: Array) -> Array:
+        """Of common neighbours."""
+        return 1 / np.log(np.maximum(degrees, 2)) if self.name == "adamic-adar" else np.ones(len(degrees))
 
     def _scores(self, view: View, pairs: Array, sums: Array) -> Array:
         return sums / np.maximum(view.degrees[pairs].sum(1) - sums, 1) if self.name == "jaccard" else sums
 
     def candidates(self, view: View, top: int, roots: Array | None) -> Array:
         """The open pairs that score highest, of those with a common neighbour: overall, or for each of some roots."""
-        matrix, weights, overall = view.matrix, self._weights(view), roots is None
-        ceilings = np.ones(view.nodes) if self.name == "jaccard" else matrix @ weights
+        overall = roots is None
+        ceilings = np.ones(view.nodes) if self.name == "jaccard" else view.matrix @ self._weights(view.degrees)
         roots = falling(ceilings) if roots is None else roots
-        found, floor = [(NO_PAIRS, np.empty(0))], 0.0
-        for part, _ in cut((matrix @ view.degrees)[roots], _WEDGES_AT_ONCE, shares=False):
-            check_interrupt()
-            block = roots[part.first : part.stop]
-            if overall and ceilings[block[0]] <= floor:
-                break
-            sums = ((matrix[block] * weights).tocsr() @ matrix).tocoo()
-            pairs = np.column_stack([block[sums.row], sums.col]).astype(np.int64)
-            scores = self._scores(view, pairs, sums.data)
-            rows = np.flatnonzero((scores > floor) & (view.directed | (not overall) | (pairs[:, 0] < pairs[:, 1])))
-            rows = rows[view.possible(pairs[rows]) & ~view.linked(pairs[rows])]
-            found.append(highest(pairs[rows], scores[rows], top, each=not overall))
-            if overall:
-                found = [highest_of(found, top)]
-                floor = found[0][1][-1] if len(found[0][1]) == top else 0.0
+        found, floor, wedges = [(NO_PAIRS, np.empty(0))], 0.0, (view.matrix @ view.degrees)[roots]
+        with self.progress("Ranking pairs", wedges.sum()) if self.progress else nullcontext() as progress:
+            for part, cost in cut(wedges, _WEDGES_AT_ONCE, shares=False):
+                if overall and ceilings[roots[part.first]] <= floor:
+                    break
+                pairs, scores = self._above(view, roots[part.first : part.stop], floor, overall and not view.directed)
+                found.append(highest(pairs, scores, top, each=not overall))
+                if overall:
+                    found = [highest_of(found, top)]
+                    floor = found[0][1][-1] if len(found[0][1]) == top else 0.0
+                if progress:
+                    progress.advance(cost)
         return np.vstack([pairs for pairs, _ in found])
+
+    def _above(self, view: View, roots: Array, floor: float, one_way: bool) -> tuple[Array, Array]:
+        rows = view.matrix[roots]
+        rows.data = self._weights(view.degrees[rows.indices]).astype(np.float32)
+        sums = (rows @ view.matrix).tocoo()
+        kept = sums.data > floor  # no score is more than its sum
+        pairs = np.column_stack([roots[sums.row[kept]], sums.col[kept]]).astype(np.int64)
+        scores = self._scores(view, pairs, sums.data[kept])
+        kept = np.flatnonzero((scores > floor) & ((pairs[:, 0] < pairs[:, 1]) | (not one_way)))
+        kept = kept[view.possible(pairs[kept]) & ~view.linked(pairs[kept])]
+        return pairs[kept], scores[kept]
 
 
 def attachment(view: View, pairs: Array) -> Array:
@@ -61,7 +74,7 @@ def attachment(view: View, pairs: Array) -> Array:
 
 
 def fit(view: View, settings: Settings, name: str) -> Heuristic:
-    return Heuristic(name)
+    return Heuristic(name, settings.progress)
 
 
 @kernel

@@ -20,7 +20,8 @@ from motifmill.learning.motifs.occurrences import occurrences
 FEWEST = 20  # occurrences to learn from
 _POOL, _MOST_HELD = 200_000, 3000
 _SWAPS, _AT_A_GAP = (1, 1, 1, 2, 2, 3, 6), 4  # how much likelier a swap is at an end of a hidden edge
-_MOST_PROPOSALS, _ATTEMPTS = 512, 3
+_LOOKED_AT, _ATTEMPTS = 90, 3  # occurrences for each that is wanted: those that may be broken, and that are
+_MOST_PROPOSALS, _ENTRIES_IN_ALL_FOLDS = 512, 2_000_000
 
 
 def judging(motif: Motif, view: View, random: np.random.Generator) -> Examples:
@@ -36,7 +37,7 @@ def lessons(
     The `first` fold may be asked for more.
     """
     pool = occurrences(motif, view, _POOL, random)
-    folds = max(2, min(most_folds, 2_000_000 // int(view.degrees.sum())))
+    folds = max(2, min(most_folds, _ENTRIES_IN_ALL_FOLDS // int(view.degrees.sum())))
     for fold, edges in enumerate(islice(hidden_folds(view, random), folds if len(pool) >= FEWEST else 0)):
         found = broken(motif, view, view.without(edges), pool, max(count // folds, 0 if fold else first), random)
         if len(found.truth):
@@ -45,8 +46,7 @@ def lessons(
 
 def broken(motif: Motif, view: View, less: View, pool: Array, most: int, random: np.random.Generator) -> Examples:
     """The occurrences are the first half, and their near misses the second."""
-    touched = np.flatnonzero((less.degrees < view.degrees)[pool].sum(1) >= 2 * (not motif.directed))
-    sets = pool[random.permutation(touched)[: 30 * _ATTEMPTS * most]]
+    sets = pool[random.permutation(len(pool))[: _LOOKED_AT * most]]
     sets = sets[~motif.formed(less, sets)][: _ATTEMPTS * most]
     others = swapped(motif, less, sets, random)
     kept = np.flatnonzero(~motif.formed(view, others))[:most]
