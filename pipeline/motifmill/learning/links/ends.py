@@ -79,9 +79,7 @@ def share(part: Array, rest: Array) -> Array:
 
 def likeness(first: Array, second: Array) -> dict[str, Array]:
     """Of two rows of vectors, in ways that no rotation changes."""
-    product, one, other = (
-        np.einsum("ij,ij->i", *each, dtype=float) for each in ((first, second), (first, first), (second, second))
-    )
+    product, one, other = (np.vecdot(*each, dtype=float) for each in ((first, second), (first,) * 2, (second,) * 2))
     return {
         "product": product,
         "cosine": product / (np.sqrt(one * other) + 1e-30),

@@ -28,9 +28,7 @@ def judged(
     test = judging(motif, view, settings.random(0))
     done, held = links.compared(view, test, learners, costly, settings), int(test.truth.sum())
     if not held:
-        return links.Judged(
-            done.final, done.tables, "nothing, as the hidden edges completed no occurrence with a near miss"
-        )
+        return links.Judged(done.final, done.tables, "nothing, as no occurrence had a hidden edge and a near miss")
     protocol = f"{counted(held, 'occurrence')} that hidden edges complete, and as many near misses"
     if top := min(top or 0, held):
         lists = {name: likeliest(motif, each, test.view, top)[0] for name, each in islice(done.judged.items(), 2)}
@@ -52,13 +50,7 @@ def scored(motif: Motif, scorer: Scorer, view: View, sets: Array) -> Array:
 
 def likeliest(motif: Motif, scorer: Scorer, view: View, top: int) -> tuple[Array, Array]:
     """The best sets that are not yet occurrences, each in one of its equivalent orders, and their scores."""
-    guide = (
-        scorer.links
-        if isinstance(scorer, Combination)
-        else Heuristic("adamic-adar")
-        if view.sides is None
-        else attachment
-    )
-    pairs = links.likeliest(guide, view, _LINKS, None)[0]
+    plain: Scorer = Heuristic("adamic-adar") if view.sides is None else attachment
+    pairs = links.likeliest(scorer.links if isinstance(scorer, Combination) else plain, view, _LINKS, None)[0]
     sets = completions(motif, view, pairs, max(_FEWEST, _FOR_EACH_WANTED * top))
     return highest(sets, scored(motif, scorer, view, sets), top)

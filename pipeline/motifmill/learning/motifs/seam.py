@@ -44,14 +44,13 @@ def fit(view: View, settings: Settings, motif: Motif, hops: int | None = None, e
         )
     vectors, colours = np.empty((view.nodes, 0), np.float32), view.whole.node_colours
     if embedding:
-        vectors = vectors_of(
-            view.without(np.vstack([each.view.hidden for each in taught])), embedding, _DIMENSIONS, settings
-        )
+        blind = view.without(np.vstack([each.view.hidden for each in taught]))
+        vectors = vectors_of(blind, embedding, _DIMENSIONS, settings)
         vectors /= max(float(np.linalg.norm(vectors, axis=1).mean()), 1e-9)
     if colours is not None:  # 0 is for a node that the network lacks
         colours = np.pad(colours.astype(np.int64) + 1, (0, view.nodes - view.own))
     width = motif.size * (_FAR + 2) + (0 if colours is None else int(colours.max()) + 1)
-    at_ends = np.log1p(view.degrees[view.edges])
+    at_ends = np.log1p(view.degrees[view.network.csr.neighbour])
     mean, sd = at_ends.mean(), at_ends.std() + 0.1
 
     def attributes(view: View, nodes: Array) -> Array:
