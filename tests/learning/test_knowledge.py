@@ -85,6 +85,13 @@ def test_similarities_on_a_worked_example():
     assert np.isclose(found["sells of"][1, 2], 1) and np.isclose(found["text"][0, 2], two / np.hypot(two, one))
 
 
+def test_the_rarest_of_many_relations_count_as_one():
+    facts = [(str(node), f"r{kind}", "x") for kind in range(20) for node in range(kind + 2)]
+    found = similarities_of(knowledge_of(facts, list(map(str, range(30)))), 30)
+    assert [each.name for each in found] == [f"r{kind}" for kind in range(19, 4, -1)] + ["other relations"]
+    assert np.isclose(found[-1].between(np.array([[0, 1]])), 1)
+
+
 def test_transh_and_hole_on_worked_examples():
     head, tail, relation = torch.tensor([[1.0, 2, 3]]), torch.tensor([[4.0, 0, 1]]), torch.tensor([0])
     transh, hole = (kind(2, 1, 3).requires_grad_(False) for kind in (embeddings.TransH, embeddings.HolE))

@@ -6,7 +6,7 @@ from motifmill.api.command import command
 from motifmill.errors import InputError
 from motifmill.ingestion.entities import merged, preferred_names, renamed
 from motifmill.ingestion.facts import read_aliases
-from motifmill.ingestion.node_sets import numbered_sets, read_sets, require_known
+from motifmill.ingestion.node_sets import NodeSets, numbered_sets, read_sets, require_known
 from motifmill.kernels.jit import Array
 from motifmill.learning.knowledge import protocol
 from motifmill.learning.knowledge.choice import INFORMED
@@ -30,6 +30,8 @@ _ENDS = ["source", "target"]
 class _Predicting(LocatingJob):
     spec: PredictLinks
     informed: Informed | None = None
+    asked: NodeSets
+    spelt: NodeSets  # the same, before any aliases were merged
 
     def read_more(self) -> dict[str, Any]:
         spec, names = self.spec, self._merge_aliases()
@@ -41,9 +43,8 @@ class _Predicting(LocatingJob):
             self.asked = self.spelt = read_sets(spec.pairs, "--pairs", _ENDS, self.graph)
             content = {"pairs": self.spelt.digest}
             if names:
-                self.asked = numbered_sets(
-                    renamed(self.spelt.named(self.spelt.numbers, _ENDS), names, *_ENDS), self.graph
-                )
+                rows = self.spelt.named(self.spelt.numbers, _ENDS)
+                self.asked = numbered_sets(renamed(rows, names, *_ENDS), self.graph)
         if spec.aliases is not None:  # their effect on the graph, the facts and the texts is in those
             content["aliases"] = self.asked.digest
         if spec.informed:
@@ -73,16 +74,16 @@ def predict_links(network: Any, spec: PredictLinks) -> Tables:
         view = view_of(job, asked.strangers, spec.bipartite)
         if len(asked.numbers) and not (job.informed and job.informed.knowledge.of_node[asked.numbers].max() >= 0):
             require_known(asked, option)
-        job.remark(
-            *job.informed.remarks if job.informed else [asked.remark(option)], *_remarks(spec, view, asked.numbers)
-        )
+        job.remark(*(job.informed.remarks if job.informed else [asked.remark(option)]))
+        job.remark(*_remarks(spec, view, asked.numbers))
         with learning(job) as settings:
             if spec.model not in HEURISTICS:
                 require_examples(view, settings, "--model adamic-adar needs no training.")
-            alike = similarities_of(job.informed.knowledge, view.own) if job.informed else []
-            done = (
-                _with_facts(spec, job.informed, alike, view, settings) if job.informed else _plain(spec, view, settings)
-            )
+            if job.informed:
+                alike = similarities_of(job.informed.knowledge, view.own)
+                done = _with_facts(spec, job.informed, alike, view, settings)
+            else:
+                alike, done = [], _plain(spec, view, settings)
             if spec.top is None:
                 pairs, scores = asked.numbers, scored(done.scorer, view, asked.numbers)
                 links = job.spelt.named(job.spelt.numbers, _ENDS).with_columns(score=scores)
@@ -107,11 +108,8 @@ def _plain(spec: PredictLinks, view: View, settings: Settings) -> Judged:
 
 def _with_facts(spec: PredictLinks, given: Informed, alike: list[Similarity], view: View, settings: Settings) -> Judged:
     top, density = None if spec.node else spec.top, view.edge_count / (view.edge_count + view.open_pairs)
-    own = (
-        {"top": top}
-        if spec.model == "auto"
-        else {"prevalence": spec.prevalence or density, "dimensions": spec.dimensions}
-    )
+    of_tiresias = {"prevalence": spec.prevalence or density, "dimensions": spec.dimensions}
+    own = {"top": top} if spec.model == "auto" else of_tiresias
     model = INFORMED[spec.model].load().learners(given.knowledge, alike, settings, **own)
     done = protocol.judged(view, spec.model, model, baseline(view, spec.model), settings, top)
     return done._replace(tables=done.tables | {"lookalikes": given.lookalikes})

@@ -16,7 +16,7 @@ from motifmill.learning.knowledge.knowledge import Knowledge
 from motifmill.learning.products import compact, product, scaled
 
 TEXT, OVERALL = "text", "overall"
-MOST_RELATIONS = 16  # the others, which fewer nodes have, count as one
+_MOST_RELATIONS = 16  # the others, which fewer nodes have, count as one
 _PARENTS, _DEPTH = 2, 8  # a hierarchy gives a thing no more than so many parents on average
 _AT_ONCE = 20_000  # pairs
 _WORD = r"\p{Han}|[\p{L}\d][\p{L}\p{M}\d]+"
@@ -72,11 +72,9 @@ def local_similarities(knowledge: Knowledge, own: int) -> list[Similarity]:
     found = [(name, sets) for name, sets in _sets(knowledge, own) if _tells(sets[:own])]
     found.sort(key=lambda each: -np.count_nonzero(np.diff(each[1][:own].indptr)))
     made = [by_idf(name, sets, own, knowledge.entities) for name, sets in found]
-    return (
-        made
-        if len(made) <= MOST_RELATIONS
-        else [*made[: MOST_RELATIONS - 1], mean("other relations", made[MOST_RELATIONS - 1 :])]
-    )
+    if len(made) > _MOST_RELATIONS:
+        made[_MOST_RELATIONS - 1 :] = [mean("other relations", made[_MOST_RELATIONS - 1 :])]
+    return made
 
 
 def _sets(knowledge: Knowledge, own: int) -> Iterator[tuple[str, sparse.csr_array]]:
@@ -85,16 +83,14 @@ def _sets(knowledge: Knowledge, own: int) -> Iterator[tuple[str, sparse.csr_arra
     nodes, is_node = knowledge.as_nodes(len(knowledge.of_node)), knowledge.as_nodes(own) >= 0
     by_relation = np.split(np.argsort(relation, kind="stable"), np.cumsum(np.bincount(relation))[:-1])
     among_terms = [rows[~is_node[head[rows]] & ~is_node[tail[rows]]] for rows in by_relation]
-    upward = np.concatenate(
-        [rows[: len(rows) * (len(rows) <= _PARENTS * len(np.unique(head[rows])))] for rows in among_terms]
-    )
+    hierarchies = [rows for rows in among_terms if len(rows) <= _PARENTS * len(np.unique(head[rows]))]
+    upward = np.concatenate([np.empty(0, int), *hierarchies])
     parents = _ones(head[upward], tail[upward], (count, count))
     for name, rows in zip(knowledge.relations, by_relation):
         for shown, subject, term in ((name, head[rows], tail[rows]), (f"{name} of", tail[rows], head[rows])):
             if is_node[subject].any():
-                sets = _ones(
-                    nodes[subject][nodes[subject] >= 0], term[nodes[subject] >= 0], (len(knowledge.of_node), count)
-                )
+                wanted = nodes[subject] >= 0
+                sets = _ones(nodes[subject[wanted]], term[wanted], (len(knowledge.of_node), count))
                 for _ in range(_DEPTH):
                     sets, before = (sets + sets @ parents).sign(), sets.nnz
                     if sets.nnz == before:

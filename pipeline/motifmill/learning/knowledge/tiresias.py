@@ -1,9 +1,9 @@
 """Tiresias (Fokoue et al., 2016): logistic regression on how much a pair resembles the known links."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
@@ -27,12 +27,13 @@ from motifmill.learning.products import scaled
 from motifmill.memory import require_memory
 
 _NEGATIVES = 3  # for each link: it trains at a prevalence of a quarter
-_LINKS, _MOST_LESSONS = 8000, 20  # to learn each case from
+_LINKS = 8000  # to learn each case from
 _WORDS_READ, _MOST_PASSES = 1_500_000, 20  # by skip-gram
 _PENALTY = 10.0
 
 
-class Regression(NamedTuple):
+@dataclass(frozen=True)
+class Regression:
     cosines: Array
     model: Pipeline
     correction: float  # of the log odds, from the prevalence in training to the true one (King and Zeng, 2001)
