@@ -24,6 +24,7 @@ from motifmill.kernels.table import doubled, new_table
 from motifmill.learning.embeddings import walks
 from motifmill.learning.embeddings.recipe import Recipe
 from motifmill.learning.embeddings.structure import Structure
+from motifmill.learning.knowledge.resemblance import statistics
 from motifmill.learning.links import shortlist
 from motifmill.learning.links.enclosing import enclose
 from motifmill.learning.links.features import describer
@@ -31,6 +32,7 @@ from motifmill.learning.links.heuristics import Heuristic
 from motifmill.learning.links.view import View
 from motifmill.learning.motifs.motif import Motif
 from motifmill.learning.motifs.near_misses import judging
+from motifmill.learning.products import compact
 from motifmill.matching import Matcher
 from motifmill.matching.rejection import Trials
 from motifmill.nulls.pairset import MOST_MATRIX_NODES
@@ -74,6 +76,9 @@ def small_jobs(commands: Callable[[str], Any]) -> Iterator[Callable[[], Any]]:
     yield job("count", [tiny, small], False, size=3)
     yield job("load", small.cast({"source": pl.Int64, "target": pl.Int64}), True)
     yield job("embed", small, True, dimensions=4)
+    yield partial(commands("recommend"), small)
+    facts = small.select(head="source", relation="label", tail="label")
+    yield job("predict-links", small, False, pairs=[("0", "30")], facts=facts)
     for rehearse in (_of_long_jobs, _of_walks, _of_predictions):
         yield lambda rehearse=rehearse: rehearse(commands("load")(small, directed=True).network())  # type: ignore[misc]
 
@@ -105,6 +110,7 @@ def _of_predictions(network: Any) -> None:
     describer(view)(view, pairs)
     Heuristic("jaccard")(view, pairs)
     shortlist.from_nodes(view, 1, pairs[:1, 0])
+    statistics(np.zeros((2, 1, 2), np.float32), compact(1 - np.eye(2)), np.array([[0, 1]]))  # for Tiresias alone
     enclose(network.csr, pairs, 1, 10)
     judging(Motif(read_query("a -- b; b -- c").pattern, True), view, random)
 
