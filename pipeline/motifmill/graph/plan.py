@@ -11,6 +11,8 @@ from motifmill.kernels.jit import Array
 
 # Dask costs a few milliseconds a task, and a task is what a kill can lose.
 SHORTEST, LONGEST = 0.05, 2.0
+DISPATCH = 0.005  # seconds for each task, one after another, however many the threads are
+_HEADROOM = 1.25  # since forecasts err
 _TASKS_PER_THREAD, _MOST_TASKS = 16, 50_000
 
 
@@ -33,10 +35,15 @@ class Pace(NamedTuple):
     graphs: int = 1
 
     def task_seconds(self, each: float, setup: int = 0) -> float:
-        """Short enough that threads finish together, and long enough to pay for arrays of the length `setup`."""
+        """Short enough that threads finish together, and long enough to pay for arrays of the length `setup`.
+
+        Many threads need longer tasks, or they would wait to be handed one. A job too small to keep them busy takes
+        about `total / seconds * DISPATCH + seconds`, which is least at the square root.
+        """
         total = each * self.graphs
         balanced = LONGEST if self.threads == 1 else total / (_TASKS_PER_THREAD * self.threads)
-        return max(min(balanced, LONGEST), SHORTEST, 5e-8 * setup, total / _MOST_TASKS)
+        fed = min(_HEADROOM * DISPATCH * self.threads, math.sqrt(total * DISPATCH))
+        return max(min(balanced, LONGEST), fed, SHORTEST, 5e-8 * setup, total / _MOST_TASKS)
 
     def plan(self, costs: Array, setup: int, shares: bool = False, **facts: Any) -> Plan:
         parts = cut(costs, self.task_seconds(float(costs.sum()), setup), shares)
