@@ -1,5 +1,7 @@
 """Results appear whole or not at all, two runs keep apart, and users' files stay."""
 
+import errno
+import importlib
 import itertools
 import json
 import threading
@@ -7,6 +9,7 @@ from contextlib import suppress
 
 import polars as pl
 import pytest
+from fsspec.implementations.memory import MemoryFileSystem
 
 import motifmill as mm
 from motifmill import cli
@@ -136,6 +139,37 @@ def test_one_of_many_gets_the_folder(place, monkeypatch):
     [thread.start() for thread in threads]
     [thread.join() for thread in threads]
     assert holders == [1]
+
+
+def test_a_disk_without_flock_has_a_lease(edges, undisturbed, tmp_path, monkeypatch):
+    def flock(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    test_a_second_run_is_refused(edges, undisturbed, str(tmp_path / "a"), monkeypatch)
+    test_one_of_many_gets_the_folder(str(tmp_path / "b"), monkeypatch)
+    test_a_silent_run_loses_its_lease_and_can_do_no_harm(str(tmp_path / "c"), monkeypatch)
+
+
+def test_publishing_trusts_no_copy_on_azure(tmp_path, monkeypatch):
+    class Azure(MemoryFileSystem):
+        @classmethod
+        def _strip_protocol(cls, path):
+            return super()._strip_protocol(path.removeprefix("az://"))
+
+        def cp_file(self, source, target):
+            self.pipe_file(target, b"")  # all that there is while a copy is pending
+
+    monkeypatch.setitem(importlib.import_module("fsspec.registry")._registry, "az", Azure)
+    publish(place := f"az://{tmp_path.name}", NEW)
+    assert shown(Folder.at(place)) == NEW
+
+
+@pytest.mark.parametrize("protocol", ["sftp", "ftp", "simplecache::s3"])
+def test_stores_that_may_tear_a_file_are_refused_unvisited(protocol, edges, monkeypatch):
+    monkeypatch.setattr("fsspec.url_to_fs", lambda *_, **__: pytest.fail("it was visited"))
+    with pytest.raises(mm.InputError, match="results go to a disk, or to s3"):
+        mm.count(edges, directed=True, size=3, out=f"{protocol}://127.0.0.1/out")
 
 
 def test_a_listing_that_races_with_the_first_lease(bucket, monkeypatch):

@@ -24,6 +24,10 @@ from motifmill.redaction import without_secrets
 if TYPE_CHECKING:
     from distributed.diskutils import WorkDir
 
+# In these a file appears whole, and only one of several can create it. SFTP, FTP and their like promise neither.
+_COPYING = {"s3", "s3a", "gs", "gcs", "memory"}  # and a copy within them has ended when the call returns
+_SAFE = _COPYING | {"file", "local", "az", "abfs", "abfss"}
+
 
 @dataclass(frozen=True)
 class Folder:
@@ -86,6 +90,17 @@ class Folder:
     def local(self) -> bool:
         return isinstance(self.fs, LocalFileSystem)
 
+    @property
+    def _protocol(self) -> str:
+        return self.url.partition("://")[0] if "://" in self.url else "file"
+
+    def require_safe_writes(self) -> None:
+        if self._protocol not in _SAFE:
+            raise InputError(
+                f"Cannot write to {self}: results go to a disk, or to s3://, gs:// or az://, "
+                "where a file appears whole or not at all. Write them to a disk, and copy them afterwards."
+            )
+
     def path(self, name: str = "") -> str:
         return f"{self._place[1]}/{name}" if name else self._place[1]
 
@@ -139,17 +154,28 @@ class Folder:
 
     def create(self, name: str, data: bytes) -> None:
         """Raises FileExistsError if the file is there. Of several that try at once, one succeeds."""
-        with self._reaching() as fs:
-            fs.pipe_file(self.path(name), data, mode="create")
+        if not self.local:
+            with self._reaching() as fs:
+                fs.pipe_file(self.path(name), data, mode="create")
+            return
+        self.write(draft := f"{name}.{uuid.uuid4().hex}", data)
+        try:
+            os.link(self.path(draft), self.path(name))  # unlike a rename, it replaces nothing
+        finally:
+            self.remove(draft)
 
     def move(self, name: str, to: str) -> None:
         if self.local:
             os.makedirs(os.path.dirname(self.path(to)), exist_ok=True)
             os.replace(self.path(name), self.path(to))
-        else:
+            return
+        if self._protocol in _COPYING:
             with self._reaching() as fs:
                 fs.cp_file(self.path(name), self.path(to))
-                fs.rm_file(self.path(name))
+        else:  # Azure's driver only starts a copy
+            self.write(to, self.read(name))
+        with self._reaching() as fs:
+            fs.rm_file(self.path(name))
 
     def files(self, under: str = "") -> list[str]:
         """The names of all files at or below a name."""

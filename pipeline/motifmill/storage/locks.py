@@ -5,7 +5,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 import locket
 
@@ -20,25 +20,24 @@ BEAT, SILENCE = 3.0, 15.0  # seconds
 def locked(out: Folder, work: Folder) -> Iterator[Callable[[], None]]:
     """Yields a check, to call before a change that only the holder may make."""
     busy = InputError(f"Another motifmill run is writing to {out}. Wait for it, or choose another --out.")
-    if not work.local:
-        with _lease(work, busy) as check:
-            yield check
-        return
-    os.makedirs(work.path(), exist_ok=True)
-    lock = locket.lock_file(work.path("lock"), timeout=0)
-    try:
-        lock.acquire()
-    except locket.LockError:
-        raise busy from None
-    try:
-        yield lambda: None
-    finally:
-        lock.release()
+    out.require_safe_writes()
+    with ExitStack() as stack:
+        held = False
+        if work.local:
+            os.makedirs(work.path(), exist_ok=True)
+            try:
+                stack.enter_context(locket.lock_file(work.path("lock"), timeout=0))
+                held = True
+            except locket.LockError:
+                raise busy from None
+            except OSError:  # each file system that lacks `flock` has its own error. Any other comes again.
+                pass
+        yield (lambda: None) if held else stack.enter_context(_lease(work, busy))
 
 
 @contextmanager
 def _lease(work: Folder, busy: Exception) -> Iterator[Callable[[], None]]:
-    """An object store has no locks, so the holder keeps rewriting a numbered object.
+    """Object stores have no locks, and Lustre often has none. So the holder keeps rewriting a numbered object.
 
     When that has been silent for a while, the next number is created, which only one run can do. No clocks are
     compared. An empty object is a lease given back.
