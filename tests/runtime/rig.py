@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from motifmill.graph.plan import Pace
-from motifmill.runtime import job, map_reduce
+from motifmill.runtime import blocks, job, map_reduce, replicas
 from motifmill.storage.checkpoints import decode
 
 HERE = Path(__file__).parent
@@ -61,6 +61,14 @@ def in_thirds(patch=setattr, replicas=True):
     patch(Pace, "task_seconds", lambda _, each, setup=0: each / 3 or 1)
     if replicas:
         patch(map_reduce, "_LONGEST_WHOLE_REPLICA", 0)
+
+
+def cramp(patch=setattr):
+    """Leaves no room for the whole graph, or for its blocks in memory."""
+    on_dask(patch)
+    patch(blocks, "fits_whole", lambda *_: False)
+    patch(blocks, "_FEWEST_EDGES", 400)
+    patch(replicas, "_BYTES_IN_BLOCKS", 10**12)
 
 
 class Processes:

@@ -1,6 +1,7 @@
 """A real scheduler and worker processes on loopback, each with its own scratch folder, and moto's S3."""
 
 import datetime
+import gc
 import importlib
 import os
 import sys
@@ -19,7 +20,7 @@ from motifmill.graph.plan import Plan
 from motifmill.runtime import map_reduce, replicas
 from motifmill.runtime.dask_engine import DaskEngine
 from motifmill.storage.folder import Folder
-from runtime.rig import JOB, Processes, arcs, same, saved_units, until, write_edges
+from runtime.rig import JOB, Processes, arcs, cramp, same, saved_units, until, write_edges
 
 # Each process finds its own working folder here, as each machine finds its own disk under one path.
 OWN_DISK = Path("/proc/self/cwd")
@@ -118,14 +119,46 @@ def test_a_damaged_store_is_reported_by_remote_jobs(site, tmp_path):
         mm.count(tmp_path, size=3, client=site.client)
 
 
-@own_disks
-def test_ingest_calls_come_home_from_a_worker_that_lacks_the_folder(site, tmp_path, monkeypatch):
+@pytest.fixture
+def mounted(site, tmp_path, monkeypatch):
+    """A folder that all see as `share`, and by worker the link without which it does not."""
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "share").mkdir()
+    links = {name: worker.folder / "share" for name, worker in site.workers.items()}
+    for link in links.values():
+        link.symlink_to(tmp_path / "share")
+    yield links
+    gc.collect()  # temporary folders can be removed only from this working folder
+    for link in links.values():
+        link.unlink(missing_ok=True)
+
+
+@own_disks
+def test_a_worker_that_lacks_the_folder_writes_nothing(site, mounted, said):
+    folder = Folder.at(OWN_DISK / "share")
     with DaskEngine(site.client) as pool:
-        assert not pool.reaches(Folder.at(OWN_DISK / "work"))
-        assert pool.gather_in(Folder.at(OWN_DISK / "work"), "", [os.getpid] * 3) == [os.getpid()] * 3
-        assert pool.reaches(Folder.at(tmp_path))
-        assert os.getpid() not in pool.gather_in(Folder.at(tmp_path), "", [os.getpid] * 3)
+        assert not pool.reaches(Folder.at(OWN_DISK / "work")) and pool.reaches(folder)
+        mounted["b"].unlink()  # as for one that joined since
+        assert set(pool.gather_in(folder, "", [os.getpid] * 6)) == {site.workers["a"].pid}
+        mounted["a"].unlink()
+        with pytest.raises(mm.MotifmillError, match=r"No worker is fit for this job\. .* cannot see .*/share"):
+            pool.gather_in(folder, "", [os.getpid])
+    assert said().count("cannot see") == 1
+
+
+@own_disks
+@pytest.mark.parametrize("folder", ["shared", "not shared", "lost by one"])
+def test_blocks(folder, site, mounted, counted, monkeypatch, said):
+    rows, job = arcs(3, 150, 700), {"directed": True, "size": 3, "replicas": 1, "blocks": 3, "swaps_per_edge": 2}
+    whole, out = mm.run(rows, **job), OWN_DISK / ("own" if folder == "not shared" else "share")
+    cramp(monkeypatch.setattr)
+    monkeypatch.setattr("motifmill.graph.plan.Pace.task_seconds", lambda *_: 0.0)
+    monkeypatch.setattr("motifmill.runtime.blocks.BlockCensus.tried", lambda *_: [[1e-3, 1e-2]])
+    counted.faults = [lambda units: mounted["b"].unlink(missing_ok=True)] * (folder == "lost by one")
+    with dask.config.set({"temporary-directory": str(OWN_DISK)}):
+        cut = mm.run(rows, **job, out=out, client=site.client)
+    assert same(cut, whole) and cut.info["blocks"] == 4
+    assert said().count("cannot see") == (folder == "lost by one")
 
 
 def test_workers_with_too_little_memory_are_refused(site, edges, counted, monkeypatch):
@@ -135,18 +168,19 @@ def test_workers_with_too_little_memory_are_refused(site, edges, counted, monkey
     assert not counted
 
 
-def test_workers_with_no_motifmill_or_another_are_refused(site, edges, tmp_path):
+def test_workers_with_no_motifmill_or_another_are_left_out(site, tmp_path, said):
     (tmp_path / "motifmill").mkdir()
     (tmp_path / "motifmill/__init__.py").touch()
+    early, ours = DaskEngine(site.client), {worker.pid for worker in site.workers.values()}
     stranger = site.worker("stranger", site.head, first_on_path=[tmp_path])
     site.expect(3)
     try:
-        with pytest.raises(mm.InputError, match="has no motifmill"):
-            mm.count(edges, directed=True, size=3, client=site.client)
+        with early:
+            assert set(early.gather(None, [os.getpid] * 12)) <= ours and said().count("has no motifmill") == 1
         (tmp_path / "motifmill/version.py").write_text("__version__ = '0.0.1'")
         site.client.run(importlib.invalidate_caches)
-        with pytest.raises(mm.InputError, match=rf"has motifmill 0\.0\.1, and this is motifmill {mm.__version__}"):
-            mm.count(edges, directed=True, size=3, client=site.client)
+        with DaskEngine(site.client) as pool:
+            assert pool.threads == 2 and f"has motifmill 0.0.1, and this is motifmill {mm.__version__}" in said()
     finally:
         stranger.kill()
         site.expect(2)

@@ -7,10 +7,10 @@ import pytest
 from distributed import KilledWorker
 
 import motifmill as mm
-from motifmill.runtime import dask_engine
+from motifmill.runtime import roster
 from motifmill.runtime.engines import Task
 from motifmill.runtime.window import MOST_PER_THREAD, Window
-from motifmill.runtime.worker_cache import OutOfReach
+from motifmill.runtime.worker_cache import OutOfReach, Unfit
 
 
 class Future(concurrent.futures.Future):
@@ -22,8 +22,8 @@ class Future(concurrent.futures.Future):
 
 class Cluster:
     def __init__(self, tasks):
-        self.futures, self.sent = [], []
-        self.window = Window(iter(tasks), self.submit, self.sent.append)
+        self.futures, self.sent, self.refused = [], [], []
+        self.window = Window(iter(tasks), self.submit, self.sent.append, self.refused.append)
 
     def submit(self, task, needed):
         self.futures.append(future := Future())
@@ -76,16 +76,33 @@ def test_the_store_is_sent_once_and_the_replica_drawn_once_more():
     assert [future.task.tag for future in cluster.futures[4:]] == ["draw 0", 0, 0, 0]
 
 
-def test_a_worker_that_cannot_keep_the_store_ends_the_job():
+def test_a_worker_that_keeps_losing_the_store_is_unfit():
     cluster = Cluster([Task(int)])
     cluster.window.fill(1)
-    with pytest.raises(mm.MotifmillError, match="cannot keep the graph"):
-        for _ in range(10):
-            cluster.finish(cluster.futures[-1], OutOfReach("w", "home"))
+    for _ in range(5):
+        cluster.finish(cluster.futures[-1], OutOfReach("w", "home"))
+    assert len(cluster.sent) == 4 and [each.worker for each in cluster.refused] == ["w"]
+
+
+def test_a_replica_that_a_worker_gave_back_is_drawn_once_more():
+    cluster = Cluster(itertools.islice(parts(3), 3))
+    cluster.window.fill(1)
+    cluster.futures[0].status = "error"
+    for future in cluster.futures[1:]:
+        assert cluster.finish(future, Unfit("w", "is full")) == []
+    assert [future.task.tag for future in cluster.futures[4:]] == ["draw 0", 0, 0, 0]
+
+
+def test_relaunched_tasks_land_once():
+    cluster = Cluster(itertools.islice(parts(2), 2))
+    cluster.window.fill(1)
+    cluster.window.relaunch()
+    assert [future.task.tag for future in cluster.futures] == ["draw 0", 0, 0] * 2
+    assert [len(cluster.finish(cluster.futures[i], 0)) for i in (1, 2, 4, 5)] == [0, 0, 1, 1]
 
 
 def test_a_job_too_large_for_this_machine_is_refused(edges, counted, monkeypatch):
-    monkeypatch.setattr(dask_engine, "memory_limit", lambda: 10**8)
+    monkeypatch.setattr(roster, "memory_limit", lambda: 10**8)
     with pytest.raises(mm.InputError, match=r"memory on this machine, which may use 0\.10 GB"):
         mm.count(edges, directed=True, size=3)
     assert not counted

@@ -1,5 +1,7 @@
 """A worker's scratch disk does not fill up over many jobs."""
 
+import errno
+import fcntl
 import os
 
 import motifmill as mm
@@ -19,3 +21,13 @@ def test_workers_keep_few_graphs_and_no_stores_that_they_were_sent(tmp_path):
         for home in homes:
             assert (worker_cache._mapped(graph, home).network().csr.neighbour == graph.network().csr.neighbour).all()
     assert [path.name.split("-")[1] for path in tmp_path.glob("*/*")] == ["csr", "csr"]
+
+
+def test_a_scratch_disk_needs_no_flock(tmp_path, monkeypatch):
+    def flock(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    graph = mm.ingest(arcs(), directed=True, out=tmp_path / "store")
+    (home := tmp_path / "worker").mkdir()
+    monkeypatch.setattr(fcntl, "flock", flock)
+    assert (worker_cache._mapped(graph, home).network().csr.neighbour == graph.network().csr.neighbour).all()

@@ -3,8 +3,9 @@
 import atexit
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import dask
 from dask.system import CPU_COUNT
@@ -45,14 +46,22 @@ def connect(running: Running, cores: int | None) -> Iterator[Client]:
             raise InputError("client= needs a blocking Client, and this one was made with asynchronous=True.")
         yield running.client
     elif running.scheduler is not None:
-        client = _join(running.scheduler, running)
-        try:
+        with own_client(partial(_join, running.scheduler, running)) as client:
             yield client
-        finally:
-            with suppress(OSError):  # a lost scheduler takes no goodbye
-                client.close(timeout=1)
     else:
         yield local_client(cores)
+
+
+@contextmanager
+def own_client(make: Callable[[], Client]) -> Iterator[Client]:
+    """One for a job alone. It logs nothing, since the job says what befell it, and Dask would add tracebacks."""
+    with without_dask_logs():
+        client = make()
+    try:
+        yield client
+    finally:
+        with suppress(OSError), without_dask_logs():  # a lost scheduler takes no goodbye
+            client.close(timeout=1)
 
 
 def _join(address: str, running: Running) -> Client:

@@ -10,7 +10,7 @@ from distributed import Future, KilledWorker
 
 from motifmill.errors import MotifmillError
 from motifmill.runtime.engines import Task
-from motifmill.runtime.worker_cache import OutOfReach
+from motifmill.runtime.worker_cache import OutOfReach, Unfit
 
 RESUME = "Finished parts are kept under --out: run the same command again to resume."
 MOST_PER_THREAD = 16  # futures in flight
@@ -39,9 +39,14 @@ class _Flight:
 
 class Window:
     def __init__(
-        self, tasks: Iterator[Task], submit: Callable[[Task, Future | None], Future], send: Callable[[OutOfReach], None]
+        self,
+        tasks: Iterator[Task],
+        submit: Callable[[Task, Future | None], Future],
+        send: Callable[[OutOfReach], None],
+        refused: Callable[[Unfit | ImportError], None],
     ) -> None:
-        self._tasks, self._submit, self._send = tasks, submit, send
+        """`refused` hears of each task that a worker gave back, before that is launched again."""
+        self._tasks, self._submit, self._send, self._refused = tasks, submit, send, refused
         self.landed: queue.SimpleQueue[Future] = queue.SimpleQueue()
         self._flying: dict[Future, _Flight] = {}
         self._latest: _Needed | None = None
@@ -71,11 +76,15 @@ class Window:
 
     def land(self, future: Future) -> list[tuple[Task, Any]]:
         """The task and its result, or nothing if it had to be launched again."""
-        flight = self._flying.pop(future)
+        if (flight := self._flying.pop(future, None)) is None:  # it was relaunched
+            return []
         try:
             result = future.result()
-        except KilledWorker:
-            flight.losses += 1
+        except (KilledWorker, Unfit, ImportError) as error:
+            if isinstance(error, KilledWorker):
+                flight.losses += 1
+            else:
+                self._refused(error)
             if flight.losses == _MOST_LOSSES:
                 raise MotifmillError(
                     f"Workers keep dying on one task, most likely for lack of memory. {RESUME}"
@@ -94,6 +103,15 @@ class Window:
             flight.needed.future = None
         self._launch(flight)
         return []
+
+    def relaunch(self) -> None:
+        """Gives up all that is in flight, and launches it anew."""
+        self.release()
+        flights, self._flying = self._flying.values(), {}
+        for needed in filter(None, (self._latest, *self._users)):
+            needed.future = None
+        for flight in flights:
+            self._launch(flight)
 
     def release(self) -> None:
         for future in self._flying:
@@ -115,6 +133,7 @@ class Window:
         if asking.worker in self._sent[flight.given_sends if asking.inherited else flight.sends :]:
             return
         if self._sent.count(asking.worker) == _MOST_SENDS:
-            raise MotifmillError(f"The worker at {asking.worker} cannot keep the graph. Check its scratch disk.")
-        self._send(asking)
+            self._refused(Unfit(asking.worker, f"keeps losing the graph from {asking.home}. Check that disk."))
+        else:
+            self._send(asking)
         self._sent.append(asking.worker)

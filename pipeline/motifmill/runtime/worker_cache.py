@@ -3,17 +3,18 @@
 Tasks carry only the store's address and checksums. Scattered data would be lost with its worker.
 """
 
+import errno
 import os
 import shutil
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import locket
 import numpy as np
@@ -31,6 +32,7 @@ from motifmill.version import __version__
 
 _KEPT_GRAPHS = 2  # on a worker's disk
 _ABANDONED = 900.0  # seconds after which a job whose client vanished is forgotten
+_DRAFT = "motifmill-partial"
 _COLOURS = {"node_colours": "node_labels", "arc_colours": "edge_labels"}
 
 
@@ -43,7 +45,24 @@ class OutOfReach:
     inherited: bool = False  # from the task that this one needs
 
 
+class Unfit(Exception):
+    """A worker gives a task back. With no `cause`, it has only to be checked first."""
+
+    def __init__(self, worker: str, cause: str | None = None) -> None:
+        super().__init__(worker, cause)
+        self.worker, self.cause = worker, cause
+
+
+class Terms(NamedTuple):
+    """They travel with each task, since Dask hands a new worker tasks before the client has heard of it."""
+
+    job: str
+    sizes: frozenset[tuple[int, int]] | None = None  # the threads and memory limits that are known to suffice
+    folders: tuple[Folder, ...] = ()  # that the other workers see
+
+
 _residents: dict[str, Resident] = {}
+_no_room: dict[str, str] = {}  # by job, why its graph could not be kept
 _held: dict[str, dict[int, Callable[..., Any]]] = {}  # by job and task, for a worker inside the client's process
 _ended: deque[str] = deque(maxlen=100)
 _arriving = threading.Lock()
@@ -52,40 +71,72 @@ _arriving = threading.Lock()
 def hold(job: str, number: int, call: Callable[..., Any]) -> Callable[..., Any]:
     """A call that pickles as no more than its number."""
     _held.setdefault(job, {})[number] = call
-    return partial(serve, job, None, partial(_call_held, job, number))
+    return partial(serve, Terms(job), None, partial(_call_held, job, number))
 
 
 def _call_held(job: str, number: int, *needed: Any) -> Any:
     return _held[job].pop(number)(*needed)
 
 
-def serve(job: str, store: Tables | None, function: Callable[..., Any], *needed: Any) -> Any:
+def serve(terms: Terms, store: Tables | None, function: Callable[..., Any], *needed: Any) -> Any:
+    job, worker = terms.job, get_worker()
+    if terms.sizes is not None and (worker.state.nthreads, worker.memory_manager.memory_limit or 0) not in terms.sizes:
+        raise Unfit(worker.address)
     with interruptible(lambda: job in _ended):
         check_interrupt()
-        if store is None:
-            return function(*needed)
         for value in needed:
             if isinstance(value, OutOfReach):
                 return replace(value, inherited=True)
-        resident = _resident(job, Graph(store))
-        if resident is None:
-            return OutOfReach(get_worker().address, get_worker().local_directory)
-        return function(resident, *needed)
+        if store is not None:
+            if (resident := _resident(job, Graph(store))) is None:
+                return OutOfReach(worker.address, worker.local_directory)
+            function = partial(function, resident)
+        try:
+            return function(*needed)
+        except (OSError, InputError):
+            for folder in terms.folders:
+                _require_sight(job, folder)
+            raise
 
 
-def within(folder: Folder, mark: str, call: Callable[[], Any]) -> tuple[bool, Any]:
-    """Makes a call if this worker sees the client's mark in a folder, and says whether it did."""
-    return (True, call()) if _holds(folder, [mark]) else (False, None)
+def mark(job: str) -> str:
+    """The file by which a worker knows the client's folder from its own of that name."""
+    return f"probe-{job}"
+
+
+def within(job: str, folder: Folder, call: Callable[[], Any]) -> Any:
+    _require_sight(job, folder)
+    return call()
+
+
+def _require_sight(job: str, folder: Folder) -> None:
+    if not _holds(folder, [mark(job)]):
+        cause = f"cannot see {folder}, where the other workers keep this job's data. Give all workers access to it."
+        raise Unfit(get_worker().address, cause)
 
 
 def end(job: str) -> None:
     _ended.append(job)
     _residents.pop(job, None)
     _held.pop(job, None)
+    _no_room.pop(job, None)
 
 
-def receive(fingerprint: str, home: str, name: str, data: bytes) -> None:
-    _inbox(Path(home), fingerprint).write(name, data, durable=False)
+def receive(fingerprint: str, home: str, name: str, data: bytes) -> str | None:
+    """Says why, if it could not keep the file."""
+    try:
+        _inbox(Path(home), fingerprint).write(name, data, durable=False)
+    except OSError as error:
+        return _give_up(Path(home), fingerprint, error)
+    return None
+
+
+def _give_up(home: Path, fingerprint: str, error: OSError) -> str:
+    """Frees what a graph had taken of the disk, and says why it was not kept."""
+    for path in (_inbox(home, fingerprint).url, home / _DRAFT):
+        shutil.rmtree(path, ignore_errors=True)
+    cause = error.strerror or os.strerror(errno.ENOSPC)  # numpy reports a short write with no number
+    return f"cannot keep the graph in {home}: {cause}. Make room there, or give it another --local-directory."
 
 
 def _inbox(home: Path, fingerprint: str) -> Folder:
@@ -100,7 +151,13 @@ def _resident(job: str, graph: Graph) -> Resident | None:
                 if time.monotonic() - idle.used > _ABANDONED:
                     _residents.pop(other, None)
             check_interrupt()
-            mapped = _mapped(graph, Path(get_worker().local_directory))
+            home = Path(get_worker().local_directory)
+            try:
+                mapped = None if job in _no_room else _mapped(graph, home)
+            except OSError as error:
+                _no_room[job] = _give_up(home, graph.fingerprint, error)
+            if cause := _no_room.get(job):
+                raise Unfit(get_worker().address, cause)
             if mapped is None:
                 return None
             resident = Resident(mapped)
@@ -117,7 +174,9 @@ def _mapped(graph: Graph, home: Path) -> Graph | None:
     for sent in home.glob("motifmill-sent-*"):  # for a job that ended before this worker got another of its tasks
         if sent.name != Path(inbox.url).name and time.time() - sent.stat().st_mtime > _ABANDONED:
             shutil.rmtree(sent, ignore_errors=True)
-    with locket.lock_file(home.parent / f"motifmill-{user}.lock"):
+    with ExitStack() as stack:
+        with suppress(OSError):  # on a file system without locks, neighbours may each make a copy
+            stack.enter_context(locket.lock_file(home.parent / f"motifmill-{user}.lock"))
         for path in home.parent.glob(f"*/{name}"):
             with suppress(FileNotFoundError):  # its worker is just closing
                 if path.stat().st_uid == user:
@@ -161,7 +220,7 @@ def _load(path: Path, graph: Graph) -> Graph:
 
 
 def _save(network: Network, nodes: bytes, home: Path, name: str) -> Path:
-    draft = home / "motifmill-partial"
+    draft = home / _DRAFT
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
     (draft / "nodes.parquet").write_bytes(nodes)
