@@ -9,6 +9,7 @@ from typing import Any
 from distributed import Client
 
 from motifmill.cli import invoke
+from motifmill.runtime.cluster import own_client
 
 SETTINGS = {
     # The graph is mapped from a file, and its pages count as the worker's memory. Nothing that could be spilled
@@ -35,6 +36,6 @@ def run_on(start: Callable[[], Any], command: list[str]) -> None:
     if {word.partition("=")[0] for word in command} & {"--workers", "--scheduler"}:
         sys.exit("The launcher makes the cluster, so leave --workers and --scheduler out of the command.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with start() as cluster, Client(cluster, set_as_default=False) as client:
+    with start() as cluster, own_client(lambda: Client(cluster, set_as_default=False)) as client:
         status = invoke(command, client)
     sys.exit(status)
