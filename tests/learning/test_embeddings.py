@@ -224,6 +224,12 @@ def test_counting_on_dask_gives_the_same_vectors(model, monkeypatch):
     assert (mm.embed(graph, model=model, **options).matrix()[0] == here).all()
 
 
+def test_the_default_keeps_communities_in_two_dimensions():
+    graph = nx.stochastic_block_model([40, 40], 0.01 + 0.3 * np.eye(2), seed=0)
+    table = mm.embed(graph, dimensions=2, workers=1, quiet=True).embedding.sort("node")
+    assert abs(np.corrcoef(table["x0"], np.arange(80) // 40)[0, 1]) > 0.9
+
+
 def test_the_default_gives_like_positions_the_same_last_dimensions():
     vectors = embed("auto", structure_of(nx.barbell_graph(6, 3)), Settings(), Recipe(16))
     community, position = vectors[:, :14], vectors[:, 14:]

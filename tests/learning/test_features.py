@@ -80,6 +80,20 @@ def test_a_second_column_holds_values_or_names_features(text, expected, tmp_path
     assert read(text, tmp_path).matrix.toarray().tolist() == expected
 
 
+def test_a_wide_table_may_measure_a_term_and_a_value(tmp_path):
+    found = read("node,amount,term,value\n0,5,36,100\n1,6,60,200\n2,7,36,300\n", tmp_path)
+    assert found.matrix.toarray().tolist() == [[7, 36, 300], [5, 36, 100], [6, 60, 200]]
+
+
+def test_whole_numbers_in_a_first_column_are_not_taken_for_a_pandas_tables_ids():
+    found = read_features(pd.DataFrame({"rooms": [2, 1, 1], "floor": [3, 4, 5]}), NODES)
+    assert found.matrix.toarray().tolist() == [[1, 5], [2, 3], [1, 4]]
+
+
+def test_a_flat_array_is_one_feature():
+    assert read_features(np.array([5, 6, 7]), NODES).matrix.toarray().tolist() == [[7], [5], [6]]
+
+
 def test_ids_become_text_only_if_a_new_node_needs_it(tmp_path):
     found = read("node,age\n0,1\n1,2\n2,3\nnew,4\n", tmp_path)
     assert found.nodes.to_list() == ["2", "0", "1", "new"] and "such as 'new'" in found.remarks[0]
@@ -98,6 +112,7 @@ def test_ids_become_text_only_if_a_new_node_needs_it(tmp_path):
         ("node,a\n0,0\n1,0\n", "no number but zero"),
         ("node\n0\n1\n", "at least one more cell"),
         ("node,a\n", "--features"),
+        ("", "features.csv has no rows: it is empty"),
     ],
 )
 def test_a_table_that_cannot_serve_is_refused(text, message, tmp_path):

@@ -250,6 +250,27 @@ def test_labels_that_cannot_serve_are_named():
     assert result.info["remarks"] == ["--labels names 1 node that the input lacks, such as 'x'."]
 
 
+def test_features_that_give_the_labels_away_are_refused():
+    copied = pl.DataFrame(
+        {"node": range(NODES), "age": range(NODES), "y": [CLASS[n] if n in KNOWN else None for n in range(NODES)]}
+    )
+    for features in (copied, list(KNOWN.items())):
+        with pytest.raises(mm.InputError, match="gives the labels away"):
+            mm.classify_nodes(RANDOM, labels=KNOWN, features=features, **QUIET)
+    labels = pl.DataFrame(list(KNOWN.items()), ["node", "label"], orient="row")
+    assert accuracy(mm.classify_nodes(RANDOM, labels=labels, features=np.eye(3)[CLASS], **QUIET)) == 1
+
+
+def test_predictions_give_tuple_ids_back():
+    graph = nx.relabel_nodes(nx.karate_club_graph(), lambda node: divmod(node, 6))
+    found = mm.predict_motifs(graph, query="a -- b; b -- c; a -- c", top=1, model="mul", **QUIET).predictions
+    assert set(found.row(0)[:3]) <= set(graph)
+    found = mm.recommend(list(graph.edges), top=1, model="item-knn", **QUIET).recommendations
+    assert set(found.row(0)[:2]) <= set(graph)
+    found = mm.classify_nodes(graph, labels={(0, 0): 1, (0, 1): 1, (5, 2): 2, (5, 3): 2}, **QUIET).predictions
+    assert set(found["node"]) <= set(graph) and set(found["label"]) == {"1", "2"}
+
+
 @pytest.fixture
 def job(tmp_path):
     pl.DataFrame(list(COMMUNITIES.edges), ["source", "target"], orient="row").write_csv(tmp_path / "edges.csv")

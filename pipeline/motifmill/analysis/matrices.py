@@ -30,7 +30,7 @@ def matrix_of(result_info: dict[str, Any], tables: Callable[[str], pl.DataFrame]
         ends = (pairs[end].replace_strict(ids, np.arange(len(ids))).to_numpy() for end in ("source", "target"))
         return symmetric(len(ids), next(ends), next(ends), pairs["weight"].to_numpy()), ids
     if command not in ("orbits", "roles"):
-        raise InputError(f"The results of `{command}` are no matrix. Those of adjacency, orbits and roles are.")
+        raise InputError(f"The results of `{command}` are no matrix. Those of adjacency, orbits, roles and embed are.")
     table = tables(command)
     values = table.drop("network", "node", "source", "target", "role", strict=False)
     # Counts past 64 bits stay exact as Python's integers.

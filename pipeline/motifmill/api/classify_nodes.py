@@ -4,7 +4,7 @@ from motifmill.api.command import command
 from motifmill.learning.evaluation import classify
 from motifmill.learning.labels import known, matched, numbered
 from motifmill.learning.nodes.choice import MODELS, classifiers
-from motifmill.learning.nodes.features import read_features
+from motifmill.learning.nodes.features import read_features, refuse_leak
 from motifmill.learning.nodes.task import Task, prepared
 from motifmill.options.nodes import ClassifyNodes
 from motifmill.runtime.learning import learning
@@ -20,6 +20,8 @@ class _Classifying(NodesJob):
         self.ids = self.features.nodes if self.features else ids
         labels, remarks = matched(spec.labels, self.ids, "node", "--labels")
         self.labels = numbered(labels, "node", remarks)
+        if self.features:
+            refuse_leak(self.features.matrix, self.labels.numbers)
         return content | {"labels": self.labels.digest, "features": self.features and self.features.digest}
 
 

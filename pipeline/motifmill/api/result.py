@@ -218,7 +218,8 @@ class Result(Tables):
             return table
         from motifmill.graph.graph import as_given
 
-        ids = table.select(pl.col(pl.String)).columns if name == "instances" else ("node", "source", "target")
+        by_position = name == "instances" or (self.info["command"], name) == ("predict-motifs", "predictions")
+        ids = table.select(pl.col(pl.String)).columns if by_position else ("node", "source", "target", "user", "item")
         return as_given(table, self.info["graph"], *(each for each in ids if each in table.columns))
 
     def __dir__(self) -> list[str]:

@@ -1,6 +1,6 @@
 """The commands that learn about nodes."""
 
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import Any, Literal
 
 from motifmill.errors import InputError
@@ -81,9 +81,7 @@ class ClassifyNodes(Embedding, Training, OnGraph, Seeded):
     Example: motifmill classify-nodes cites.tsv --directed --labels topics.tsv --features words.tsv --out results/
     """
 
-    labels: Any = option(
-        None, "A table of node and label, for the nodes that are known.  [required]", "FILE", python=True
-    )
+    labels: Any = option(MISSING, "A table of node and label, for the nodes that are known.", "FILE", python=True)
     features: Any = option(
         None, "A table of node and numbers, or of node, feature and perhaps a value.", "FILE", python=True
     )
@@ -98,8 +96,6 @@ class ClassifyNodes(Embedding, Training, OnGraph, Seeded):
     order: int | None = option(None, "For motifnet: the degree of its filters.  [default: 2]", "P", least=1, most=8)
 
     def check(self) -> None:
-        if self.labels is None:
-            raise InputError("--labels is required: a table of node and label, for the nodes that are known.")
         if self.dimensions and self.model in ("auto", "motifnet", "gcn"):
             raise InputError("--dimensions is for the embeddings: --model hone, rum, model or deepwalk.")
         if self.form == "d" and self.motif:

@@ -20,7 +20,7 @@ from motifmill.readers.joining import sources_in
 from motifmill.readers.labels import node_labels, one_label_each
 from motifmill.readers.objects import read_object
 from motifmill.readers.source import Rows, Share, Source
-from motifmill.readers.table import Table
+from motifmill.readers.table import EmptyInput, Table
 from motifmill.redaction import without_secrets
 
 
@@ -62,8 +62,15 @@ def plain_tables(given: Any, encoding: str | None = None, origin: str = "The tab
     """Any header is left among the rows, for a caller that knows other words than an edge list has."""
     plain = Reading(header=False, source=1, encoding=encoding)
     if locations := _locations(given):
-        return [read_file(file, plain) for file in _files(locations)]
+        return [_plain_table(file, plain) for file in _files(locations)]
     return [replace(read_object(given, plain), origin=origin)]
+
+
+def _plain_table(file: File, reading: Reading) -> Table:
+    try:
+        return read_file(file, reading)
+    except EmptyInput:  # which speaks of edges
+        raise InputError(f"{file.shown} has no rows: it is empty, or holds only comments.") from None
 
 
 def _locations(network: Any) -> list[str]:

@@ -24,7 +24,9 @@ def embedding(structure: Structure, recipe: Recipe, settings: Settings) -> Array
     count = min(_MOST_OF_POSITION, -(-recipe.dimensions // 8))
     position = left_factors(positions(structure, settings), count, 0.5)
     position *= 0.5 * inverse(np.vecdot(position, position).mean(keepdims=True), 0.5)
-    return np.hstack([communities(structure, recipe.dimensions - count, settings), position])
+    rest = recipe.dimensions - count
+    # The first eigenvector has one sign throughout, so alone in unit rows it would be the same for all nodes.
+    return np.hstack([communities(structure, max(rest, 2), settings)[:, -rest:], position])
 
 
 def strengthened(structure: Structure) -> sparse.csr_array:

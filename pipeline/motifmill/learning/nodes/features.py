@@ -9,7 +9,7 @@ from scipy import sparse
 
 from motifmill.errors import InputError
 from motifmill.kernels.jit import Array
-from motifmill.learning.labels import refuse_shift
+from motifmill.learning.labels import UNKNOWN, known, refuse_shift
 from motifmill.notices import counted
 from motifmill.readers.attributes import as_text_ids
 from motifmill.readers.ids import DOUBTFUL, PLACEHOLDERS
@@ -19,6 +19,7 @@ from motifmill.readers.values import as_labels, as_numbers, why_no_number
 from motifmill.storage.folder import checksum
 
 _FEWEST_WORDS = 100
+_BEYOND_CHANCE, _MOST_COMPARED = 10, 2000  # nodes
 _NAMES_OF_FEATURES = ("feature", "features", "word", "term", "token", "tag", "keyword", "attribute", "variable")
 
 
@@ -69,8 +70,30 @@ def read_features(given: Any, nodes: pl.Series) -> Features:
     return Features(every, matrix, summary, remarks)
 
 
+def refuse_leak(matrix: sparse.csr_array, numbers: Array) -> None:
+    """Columns that spell out the known labels, and are blank for the rest, would score 100% and predict nothing."""
+    rows, asked = known(numbers), np.flatnonzero(numbers == UNKNOWN)
+    rows = rows[:: len(rows) // _MOST_COMPARED + 1]
+    _, first, place = np.unique(numbers[rows], return_index=True, return_inverse=True)
+    own = matrix[rows]
+    telling = np.bincount(own.indices, minlength=own.shape[1]) >= _BEYOND_CHANCE
+    telling &= _alike(own, first[place]) & ~_alike(own, np.zeros_like(rows))
+    if telling.any() and len(asked) >= _BEYOND_CHANCE and _alike(matrix[asked][:, telling], np.zeros_like(asked)).all():
+        raise InputError(
+            "--features gives the labels away: a column repeats those that are known, and is empty or the same for "
+            "all other nodes. Leave it out."
+        )
+
+
+def _alike(matrix: sparse.csr_array, partners: Array) -> Array:
+    """For each column, whether every row has its partner's value."""
+    return np.bincount((matrix != matrix[partners]).indices, minlength=matrix.shape[1]) == 0
+
+
 def _read(given: Any, nodes: pl.Series, remarks: list[str]) -> tuple[str, tuple[pl.Series, sparse.csr_array]]:
     """How it is laid out, and its ids with their rows."""
+    if isinstance(given, np.ndarray) and given.ndim == 1 and not given.dtype.names:
+        given = given[:, None]
     if getattr(given, "ndim", 0) == 2 and not hasattr(given, "columns"):
         return "a matrix", _from_matrix(given, nodes)
     if isinstance(given, Mapping):
@@ -142,8 +165,11 @@ def _arranged(columns: list[pl.Series], remarks: list[str]) -> list[pl.Series]:
     few = len(columns) < _FEWEST_WORDS
     node = place("node", "nodeid", "id") if few or (keys and is_index(keys[0])) else None
     node = node if node and (few or node == 1) and not means(_name(columns[0]), "node") else 0
-    if few and (feature := place(*_NAMES_OF_FEATURES)) is not None and (value := place("value")) is not None:
-        return [columns[each] for each in dict.fromkeys([node, feature, value])]
+    feature, value = place(*_NAMES_OF_FEATURES), place("value")
+    if few and feature is not None and value is not None:
+        repeats = columns[node].drop_nulls().is_duplicated().any()
+        if len(columns) == 3 or repeats or _is_text(columns[feature]):  # a wide table may measure a `term` too
+            return [columns[each] for each in dict.fromkeys([node, feature, value])]
     unused = {node, 0} if node and is_index(keys[0]) else {node}
     if few and (label := place("label")) and len(columns) > 2:
         unused.add(label)
@@ -157,7 +183,9 @@ def _with_ids(frame: Any, nodes: pl.Series) -> Any:
         return frame.reset_index() if frame.ndim == 1 else frame
     index, first = (nodes.is_in(list(map(str, each.unique()))).sum() for each in (frame.index, frame.iloc[:, 0]))
     named = means(str(frame.columns[0]), "node") or frame.iloc[:, 0].dtype.kind not in "biuf"
-    return frame.reset_index() if index > 2 * first and not named else frame
+    # A first column of small whole numbers, such as ages, names many nodes by chance.
+    row_each = index == len(frame) == len(nodes) and not frame.iloc[:, 0].is_unique
+    return frame.reset_index() if (index > 2 * first or row_each) and not named else frame
 
 
 def _is_header(cells: pl.DataFrame, nodes: pl.Series) -> bool:
@@ -191,9 +219,13 @@ def _is_long(table: pl.DataFrame) -> bool:
         return False
     if key(_name(second)) in _NAMES_OF_FEATURES:
         return True
-    given = second.filter(~_is_missing(second))
-    text, repeats = as_numbers(given).count() < len(given) / 2, table[:, :2].n_unique() / table[:, 0].n_unique()
+    text, repeats = _is_text(second), table[:, :2].n_unique() / table[:, 0].n_unique()
     return (text and table.width == 2) or repeats > (1 if text else 1.1)
+
+
+def _is_text(column: pl.Series) -> bool:
+    given = column.filter(~_is_missing(column))
+    return as_numbers(given).count() < len(given) / 2
 
 
 def _long(table: pl.DataFrame) -> tuple[pl.Series, sparse.csr_array]:
