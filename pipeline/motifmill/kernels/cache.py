@@ -7,6 +7,7 @@ because numba's index takes no lock and unlike machines share homes. No name dep
 
 import atexit
 import hashlib
+import logging
 import os
 import re
 import shutil
@@ -82,6 +83,21 @@ class QuickCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
         return self._load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except OSError as error:  # the kernel runs all the same
+            _report_unsaved(error.strerror)
+
+
+@cache
+def _report_unsaved(cause: str | None) -> None:
+    """Once for each cause. Importing `notices` here would make it part of every kernel's digest."""
+    logging.getLogger("motifmill").warning(
+        f"Compiled code cannot be kept in {folder()}: {cause}. Each run will compile it again. "
+        "Make room there, or set NUMBA_CACHE_DIR."
+    )
 
 
 @contextmanager
