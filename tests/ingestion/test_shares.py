@@ -149,6 +149,7 @@ def test_a_stopped_ingest_goes_on_from_any_task(large, tmp_path, monkeypatch):
     assert len(made) == done and not list(tmp_path.glob("store/*/work"))
     path.write_text(text(ROWS[::2]))
     assert build(path, Site(Folder.at(tmp_path / "store"))).info["rows"] == len(ROWS[::2])
+    assert len(list(tmp_path.glob("store/*"))) == 1
 
 
 def test_the_command_resumes_and_refuses_what_a_crash_has_spoilt(large, tmp_path, monkeypatch):
@@ -166,10 +167,20 @@ def test_the_command_resumes_and_refuses_what_a_crash_has_spoilt(large, tmp_path
     with pytest.raises(mm.InputError, match="damaged, as after a crash"):
         mm.ingest(path, directed=True, out=out)
     stop_in_numbering()
+    with pytest.raises(mm.InputError, match="was not found"):  # a slip costs nothing
+        mm.ingest(tmp_path / "edges.ts", directed=True, out=out)
     shares = len(read)
     assert_same(mm.ingest(path, directed=True, out=out), small)
     assert len(read) == shares and not (out / ".motifmill/graph").exists()
     assert mm.count(out, size=3).motifs.equals(mm.count(small, size=3).motifs)
+
+
+def test_what_cannot_be_resumed_is_not_kept(large, tmp_path, monkeypatch):
+    large()
+    monkeypatch.setattr(ids, "number", lambda *_: open(tmp_path))  # noqa: SIM115
+    with pytest.raises(OSError):
+        mm.ingest(ROWS, directed=True, out=tmp_path / "out")
+    assert [file.name for file in (tmp_path / "out").rglob("*") if file.is_file()] == ["lock"]
 
 
 def test_a_record_can_name_no_other_class(tmp_path):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import motifmill as mm
 from motifmill.graph.plan import Pace
 from motifmill.nulls import blocked
-from motifmill.runtime import blocks, replicas
+from motifmill.runtime import blocks, censuses, replicas
 from motifmill.storage.spill import Site
 from runtime.rig import arcs, on_dask, same, saved_units
 from strategies import graphs
@@ -25,6 +25,7 @@ def cramped(monkeypatch):
     def cramp():
         on_dask(monkeypatch.setattr)
         monkeypatch.setattr(blocks, "fits_whole", lambda *_: False)
+        monkeypatch.setattr(censuses, "fits_whole", lambda *_: False)
         monkeypatch.setattr(blocks, "_FEWEST_EDGES", 400)
         monkeypatch.setattr(replicas, "_BYTES_IN_BLOCKS", 10**12)
         monkeypatch.setattr(mm.Graph, "network", None)
@@ -62,6 +63,18 @@ def test_size_3_in_passes(graph, directed, non_induced):
         patch.setattr(blocks, "fits_whole", lambda *_: False)
         patch.setattr(blocks.BlockCensus, "_site", Site())
         assert mm.count(graph, **job).motifs.equals(whole.motifs)
+
+
+def test_non_induced_counts_with_many_labels_need_no_whole_graph(cramped):
+    rows, job = LABELLED.head(60).with_columns(label=pl.col("target") % 4), {"directed": True, "size": 4}
+    whole = mm.count(rows, **job, edge_label="label", non_induced=True)
+    cramped()
+    assert mm.count(rows, **job, edge_label="label", non_induced=True).motifs.equals(whole.motifs)
+
+
+def test_too_many_labels_for_blocks_are_named(said):
+    mm.count(LABELLED.with_columns(label=pl.int_range(pl.len())), directed=True, size=2, edge_label="label", blocks=3)
+    assert "must be counted whole: its labels allow over 65,536 kinds" in said()
 
 
 def test_a_long_subset_is_cut_into_shares(monkeypatch):

@@ -23,6 +23,7 @@ class Parsed(NamedTuple):
     ids: list[Spilled]  # that list, by bucket
     integers: bool
     dropped: Mapping[str, int]
+    bulk: int
 
 
 class Numbered(NamedTuple):
@@ -52,7 +53,12 @@ def parse(work: Folder | None, buckets: int, piece: Piece) -> Parsed:
         places = moved.take(places)
     edges = edges.with_columns(source=places[: edges.height], target=places[edges.height :])
     handles = spill(work, [edges, *by_bucket])
-    return Parsed(handles[0], handles[1:], integers or edges.is_empty(), dict(dropped))
+    return Parsed(handles[0], handles[1:], integers or edges.is_empty(), dict(dropped), bulk(edges))
+
+
+def bulk(edges: pl.DataFrame) -> int:
+    """How many rows of bare ids take the memory that one of these does, to merge."""
+    return 1 + sum(3 if kind == pl.String else 1 for kind in edges.drop("source", "target").dtypes)
 
 
 def _listed(ids: pl.Series, sources: Array, targets: Array) -> pl.DataFrame:

@@ -9,12 +9,14 @@ from dataclasses import fields
 from functools import partial
 from typing import Any
 
+from motifmill.errors import InputError
 from motifmill.options.reading import Reading
 from motifmill.readers.source import Source
 from motifmill.storage.folder import Folder, checksum
-from motifmill.storage.spill import Site
+from motifmill.storage.spill import PASSING, Site
 from motifmill.version import __version__
 
+_RESUMED = "read-"
 # All that a record may name. Others may be able to write to its folder, and a pickle could run anything.
 _RECORDED = {
     "motifmill.ingestion.edges": {"Merged", "Shard"},
@@ -33,6 +35,17 @@ class Stages:
         """A record holds only for the same files, options and `settings`, in the same place."""
         self.site, self._titles = site, ""
         self.folder = site.folder and site.folder / _stamp(source, reading, site.folder.url, settings)
+
+    def __enter__(self) -> None:
+        """Removes what was read from other files, or in another way."""
+        parent = self.site.folder
+        for name in {file.split("/")[0] for file in parent.files()} if parent else ():
+            if parent and name.startswith(_RESUMED) and parent / name != self.folder:
+                parent.remove(name)
+
+    def __exit__(self, kind: object, error: object, *trace: object) -> None:
+        if self.folder and isinstance(error, InputError):  # it would only be refused again
+            self.folder.remove()
 
     def work(self, name: str) -> Folder | None:
         """For one kind of table."""
@@ -55,10 +68,10 @@ class Stages:
 def _stamp(source: Source, reading: Reading, *more: Any) -> str:
     versions = [file.version() for file in source.files]
     if not versions or None in versions:
-        return uuid.uuid4().hex
+        return f"{PASSING}/{uuid.uuid4().hex}"
     options = [getattr(reading, each.name) for each in fields(Reading) if each.name != "node_labels"]
     tables = [checksum(each.write_csv().encode()) for each in (source.nodes, source.labels) if each is not None]
-    return checksum(repr([__version__, versions, options, tables, more]).encode())[:32]
+    return _RESUMED + checksum(repr([__version__, versions, options, tables, more]).encode())[:32]
 
 
 def _recorded(records: Folder, name: str, call: Callable[[], Any]) -> Any:

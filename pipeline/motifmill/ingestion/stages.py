@@ -32,7 +32,8 @@ from motifmill.storage.tables import StoredFile, Tables
 
 ROWS_PER_SHARD = 2_000_000
 ROWS_IN_MEMORY = 6_000_000  # up to here, handing the rows to workers costs more than it saves
-_ROW_BYTES, _SURELY_LARGE = 250, 400_000_000  # in memory, while it is ingested; and of the files
+_ROW_BYTES, _COPIES = 50, 4  # while rows are ingested in memory: for each, and of their own bytes
+_SURELY_LARGE = 400_000_000  # bytes of the files
 _ID_BUCKETS, _BYTES_FOR_THOSE = 48, 4_000_000_000  # which many numbers of groups divide
 _SEVERAL = 4  # files
 _NO_ROWS = pl.DataFrame(schema={"source": pl.Int64, "target": pl.Int64})
@@ -50,7 +51,14 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
     pieces, small = (source.pieces, False) if size > _SURELY_LARGE else _pieces(source, reading)
     id_buckets = 1 if small else _ID_BUCKETS * (1 + min(size // _BYTES_FOR_THOSE, 6))
     stages = Stages(Site() if small else site(), source, reading, id_buckets, ROWS_PER_SHARD)
-    run, folder = stages.run, stages.folder
+    with stages:
+        return _in_stages(stages, source, reading, directed, pieces, id_buckets)
+
+
+def _in_stages(
+    stages: Stages, source: Source, reading: Reading, directed: bool, pieces: Iterable[Piece], id_buckets: int
+) -> Graph:
+    run, folder, small = stages.run, stages.folder, stages.folder is None
     parsed = _parse(stages, id_buckets, pieces, None if small else source)
     numbered = _number(stages, parsed)
     # What -1 or 7.0 means depends on all the other ids, so it is settled only now.
@@ -63,7 +71,8 @@ def build_graph(source: Source, reading: Reading, site: Callable[[], Site]) -> G
     offsets = np.cumsum([0, *(each.ids.rows for each in numbered)])
     if offsets[-1] > MAX_NODES:
         raise too_many_nodes(int(offsets[-1]))
-    grouping = edges.Grouping.of([each.ids.rows for each in numbered], 1 if small else -(-rows // ROWS_PER_SHARD))
+    bulk = sum(piece.bulk * piece.edges.rows for piece in parsed)
+    grouping = edges.Grouping.of([each.ids.rows for each in numbered], 1 if small else -(-bulk // ROWS_PER_SHARD))
     route = partial(edges.route, stages.work("blocks"), grouping, offsets)
     by_piece = zip(parsed, zip(*(each.numbers for each in numbered)))
     *buckets, looping = zip(*run("Sorting", [partial(route, piece.edges, numbers) for piece, numbers in by_piece]))
@@ -165,10 +174,12 @@ def _number(stages: Stages, parsed: Sequence[ids.Parsed]) -> list[ids.Numbered]:
 def _pieces(source: Source, reading: Reading) -> tuple[Iterable[Piece], bool]:
     """Parses the first pieces, and says whether they were all. If so, they become one."""
     pieces, taken, rows = iter(source.pieces), list[Rows](), 0
-    most = min(ROWS_IN_MEMORY, ((getattr(reading, "memory_bytes", None) or 1 << 60) - PROCESS_BYTES) // _ROW_BYTES)
-    while (piece := next(pieces, None)) is not None and rows < most:
+    room = (getattr(reading, "memory_bytes", None) or 1 << 60) - PROCESS_BYTES
+    while (piece := next(pieces, None)) is not None and rows < ROWS_IN_MEMORY and room > 0:
         taken.append(piece())
-        rows += taken[-1].edges.height
+        rows += (last := taken[-1].edges).height
+        # Twice over for the piece that may prove to be the last.
+        room -= 2 * (_ROW_BYTES * ids.bulk(last) * last.height + _COPIES * last.estimated_size())
     if piece is not None:
         return itertools.chain((partial(Rows, *each) for each in taken), [piece], pieces), False
     frames = [each.edges for each in taken] or [_NO_ROWS]

@@ -85,6 +85,7 @@ class BlockChain:
         self.sizes = np.sum(self._over(self.start, partial(samples.kind_sizes, kinds.number)), 0)
         self._room = max(500_000, 300 * math.isqrt(int(self.sizes.sum())))  # for edges that one task must hold
         self._thin = (self.sizes > 1) & (self.sizes < _THIN * plain.blocks)
+        self.obstacle = ""
         self._cores: dict[bytes, Array | None] = {}
 
     def core(self, pools: Array) -> Array | None:
@@ -97,7 +98,7 @@ class BlockChain:
         return self._cores[key]
 
     def calibrate(self, sweeps: int | None, tick: Callable[[int], Any] = int) -> dict[str, Any] | None:
-        """None if the network needs the whole chain: for trades, for very many thin pools, or to settle.
+        """None if the network needs the whole chain, and then `obstacle` says why.
 
         The pilot tells `tick` of its sweeps.
         """
@@ -112,6 +113,7 @@ class BlockChain:
         wanted = self._thin | (sweeps_by_pool(slow, self.kinds.number) > 1), self._thin
         cored = next((pools for pools in wanted if self.core(pools) is not None), None)
         if cored is None or crowding.crowded.any():
+            self.obstacle = "it has many rare kinds of edge" if cored is None else "some of its edges are crowded"
             return None
         found: dict[str, Any] = {
             "blocks": self.count,
@@ -123,6 +125,7 @@ class BlockChain:
             return found | {"swaps_per_edge": sweeps}
         found["slow_pools"] = slow
         found |= self._pilot(found, nodes, near, watched.where(self.sizes[watched.kinds] >= FEWEST_EDGES), tick)
+        self.obstacle = f"the pilot had not settled in {_CARE.most} rounds"
         return found if found["pilot"]["settled"] else None
 
     def _pilot(

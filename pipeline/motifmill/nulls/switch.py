@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from motifmill.graph.graph import Graph
-from motifmill.graph.kinds import MOST_KINDS, Kinds
+from motifmill.graph.kinds import Kinds
 from motifmill.graph.network import Network
 from motifmill.kernels.interrupts import check_interrupt
 from motifmill.kernels.jit import Array, u64
@@ -131,8 +131,7 @@ class Switch(NullModel):
             return None
         ends = with_sides(node_colours, self.sides)
         count = 1 if ends is None else int(ends.max(initial=0)) + 1
-        kinds = Kinds(directed, edge_colours, directed and not self.keeps_mutual, count)
-        return (kinds, ends) if kinds.number <= MOST_KINDS else None
+        return Kinds(directed, edge_colours, directed and not self.keeps_mutual, count), ends
 
     def bands(self, layout: Layout) -> Bands | None:
         return None

@@ -20,9 +20,14 @@ def from_batches(origin: str, format: str, batches: Batches) -> Table:
     sample = next(_joined(batches(None, SAMPLE_ROWS), SAMPLE_ROWS), pl.DataFrame()).head(SAMPLE_ROWS)
 
     def parts(places: Sequence[int]) -> Iterator[Part]:
-        return batch_parts(batches, [sample.columns[place] for place in places], places, PART_ROWS)
+        return batch_parts(batches, [sample.columns[at] for at in places], places, rows_like(sample, places, PART_ROWS))
 
     return Table(origin, format, _given_names(sample), by_place(sample), parts, typed=True)
+
+
+def rows_like(sample: pl.DataFrame, places: Sequence[int], most: int) -> int:
+    """As many as take the room of so many pairs of numbers."""
+    return max(1, min(most, 16 * most * sample.height // max(int(sample[:, places].estimated_size()), 1)))
 
 
 def batch_parts(batches: Batches, names: list[str], places: Sequence[int], rows: int) -> Iterator[Part]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from motifmill.census.block_triads import PAIRS_PER_BLOCK, TriadsByBlocks
 from motifmill.census.blocks import MOST_SUBSETS, ByBlocks, InBlocks, subset_count
-from motifmill.census.forecast import expected_subgraphs
+from motifmill.census.forecast import expected_subgraphs, try_census
 from motifmill.census.formulas.triads import Triads
 from motifmill.census.reduction import Census
 from motifmill.errors import InputError
@@ -34,6 +34,7 @@ _FEWEST_EDGES, _MOST_EDGES = 250_000, 16_000_000  # for a task that deals or swi
 BYTES_PER_EDGE = 70  # in such a task
 _DISK_PER_EDGE = 10
 _MOST_PASSES = 64
+_WORTH_TIMING = 0.01  # seconds to read a subset
 
 # Draws a replica, and leaves it dealt to these groups' blocks, in a place that can be cleared.
 Draw = Callable[[int, Groups], tuple[Blocks, Site, Events]]
@@ -56,9 +57,12 @@ def by_blocks(job: Job, census: Census, replicas: Replicas | None = None, asked:
     """With the fewest groups that fit, since the work grows with them. None if it is whole, or must be."""
     spec: Any = job.spec
     size, info = max(counter.size for counter in census.counters), job.graph.info
-    if spec.needs_whole or not info["pairs"] or _kinds(job).number > MOST_KINDS:
+    if spec.needs_whole or not info["pairs"]:
         return None
     if (asked or 0) <= size and fits_whole(job, census, replicas):
+        return None
+    if _kinds(job).number > MOST_KINDS:
+        job.tell(too_many_kinds("counted"))
         return None
     if asked and subset_count(asked, size) > MOST_SUBSETS:
         raise InputError(
@@ -77,6 +81,12 @@ def by_blocks(job: Job, census: Census, replicas: Replicas | None = None, asked:
         if subset_count(groups + 1, size) > MOST_SUBSETS:
             return found  # which the map-reduce refuses, with the memory that it needs
     return None
+
+
+def too_many_kinds(done: str) -> str:
+    return (
+        f"This network must be {done} whole: its labels allow over {MOST_KINDS:,} kinds of edge, the limit for blocks."
+    )
 
 
 def _in_passes(job: Job, census: Census) -> TriadsByBlocks:
@@ -101,10 +111,11 @@ class BlockCensus(Supply):
 
     @cached_property
     def _site(self) -> Site:
-        if on_disk := not fits_whole(self.job, self.reduction.census, None):
-            need = _DISK_PER_EDGE * self.job.graph.info["edges"] * (3 if self._draw else 2)
-            require_disk(self.job, need, "The blocks", "Choose an --out with more room.")
-        return self.job.block_site(on_disk)
+        site = self.job.block_site(not fits_whole(self.job, self.reduction.census, None))
+        if site.folder:
+            need = _DISK_PER_EDGE * self.job.graph.info["edges"] * 2
+            require_disk(self.job, need, "The blocks", "Choose an --out with more room.", site.folder)
+        return site
 
     @cached_property
     def _node_colours(self) -> Any:
@@ -125,7 +136,7 @@ class BlockCensus(Supply):
             return self.reduction.priced(info["pairs"])
         name = f"plan-{stamp(self.reduction)}"
         if (found := job.checkpoints.recall(name + job.scope)) is None:
-            reading, counting = (sum(each) / len(each) for each in zip(*self.tried(_price, job.threads, graphs)))
+            reading, counting = (sum(each) / len(each) for each in zip(*self.tried(_price)))
             found = self.reduction.planned(reading, counting, Pace(job.threads, graphs)).parts
             job.checkpoints.remember(name + job.scope, found)
         return Plan([(Part(*part), seconds) for part, seconds in found])
@@ -173,12 +184,14 @@ def _kinds(job: Job) -> Kinds:
     return Kinds(job.graph.directed, len(job.graph.info["edge_labels"] or ()))
 
 
-def _price(threads: int, graphs: int, reduction: ByBlocks, graph: InBlocks, chosen: tuple[int, ...]) -> list[float]:
+def _price(reduction: ByBlocks, graph: InBlocks, chosen: tuple[int, ...]) -> list[float]:
     """The seconds to read a subset, and to count it."""
     graph.network(chosen[:1])  # loads the kernels
     began, network = time.thread_time(), graph.network(chosen)
-    reading, pace = time.thread_time() - began, Pace(threads, graphs * subset_count(reduction.groups, reduction.size))
-    return [reading, reduction.census.plan(network, tuple, pace).seconds]
+    reading, census = time.thread_time() - began, reduction.census
+    if reading < _WORTH_TIMING:
+        return [reading, sum(float(counter.costs(network.csr).sum()) for counter in census.counters)]
+    return [reading, sum(try_census(counter, network).seconds for counter in census.counters)]
 
 
 def _subgraphs(size: int, reduction: ByBlocks, graph: InBlocks, chosen: tuple[int, ...]) -> float:

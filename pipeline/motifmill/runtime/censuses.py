@@ -15,6 +15,7 @@ from motifmill.errors import InputError
 from motifmill.notices import counted, duration
 from motifmill.options.census import Count, Estimate, Run
 from motifmill.patterns.spanning import MOST_CLASSES, too_many_classes
+from motifmill.runtime.blocks import fits_whole
 from motifmill.runtime.engines import Resident
 from motifmill.runtime.job import Job
 from motifmill.runtime.map_reduce import reduce
@@ -49,7 +50,8 @@ def design_method(job: Job, spec: Spec, null: "NullJob | None" = None) -> Method
     for size in spec.size if spec.non_induced else ():
         # A sample too is refused: it would either stop at a dense occurrence, or miss the matches that those hold.
         fewest = partial(on_network, partial(fewest_classes, size=size, palette=palette))
-        if may_be_crowded(size, job.graph.directed, palette) and job.call(fewest) > MOST_CLASSES:
+        whole = may_be_crowded(size, job.graph.directed, palette) and fits_whole(job, Census(tuple(exact)), None)
+        if whole and job.call(fewest) > MOST_CLASSES:
             raise too_many_classes(size)
     if not spec.sampling:
         return Method(Census(tuple(exact)))

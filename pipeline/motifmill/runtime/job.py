@@ -26,8 +26,8 @@ from motifmill.storage.checkpoints import FORMAT as CHECKPOINT_FORMAT
 from motifmill.storage.checkpoints import Checkpoints
 from motifmill.storage.folder import checksum, scratch
 from motifmill.storage.manifest import FORMAT, Manifest, intact
-from motifmill.storage.output import BLOCKS, Output, difference, open_output
-from motifmill.storage.spill import Site
+from motifmill.storage.output import Output, difference, open_output
+from motifmill.storage.spill import PASSING, Site
 from motifmill.storage.tables import Held, StoredFile, Tables
 from motifmill.version import __version__
 
@@ -99,7 +99,7 @@ class Job:
 
     def read(self, given: Any, spec: OnGraph) -> Graph:
         """A second input."""
-        return inputs.read_graph(given, inputs.stored_graph(given), spec, self._site, self._spread)
+        return inputs.read_graph(given, inputs.stored_graph(given), spec, self._passing_site, self._spread)
 
     @cached_property
     def dask(self) -> "DaskEngine":
@@ -234,10 +234,12 @@ class Job:
         if not (on_disk or self.remote):
             engine = self.engine(self.planning)
             return Site(None, lambda title, calls: engine.gather(title if self.watched else None, calls))
-        site = self._site(keeps=False)
-        site = site._replace(folder=site.folder and site.folder / BLOCKS).below()
-        self._stack.callback(site.clear)
+        self._stack.callback((site := self._passing_site()).clear)
         return site
+
+    def _passing_site(self) -> Site:
+        site = self._site(keeps=False)
+        return site._replace(folder=site.folder and site.folder / PASSING).below()
 
     def pieces(self) -> Iterator[Callable[[], Linked]]:
         """The graph's, for tasks. Workers that cannot read its store are sent the shards."""

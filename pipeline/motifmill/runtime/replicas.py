@@ -10,7 +10,7 @@ import polars as pl
 from motifmill.census.reduction import Census
 from motifmill.errors import InputError
 from motifmill.graph.blocks import Blocks, Groups
-from motifmill.graph.kinds import Kinds
+from motifmill.graph.kinds import MOST_KINDS, Kinds
 from motifmill.graph.reduction import ORIGINAL, Reduction
 from motifmill.kernels.jit import Array
 from motifmill.nulls import blocked
@@ -19,7 +19,7 @@ from motifmill.nulls.detours import MOST_EDGES
 from motifmill.nulls.model import NullModel, null_record
 from motifmill.nulls.sides import OddCycle, Sides, sides_of
 from motifmill.options.census import Estimate, Randomize, Run
-from motifmill.runtime.blocks import BlockCensus, by_blocks, task_edges
+from motifmill.runtime.blocks import BlockCensus, by_blocks, task_edges, too_many_kinds
 from motifmill.runtime.engines import Resident, Task
 from motifmill.runtime.job import Job
 from motifmill.runtime.map_reduce import NO_SUPPLY, Supply, make_plan, map_reduce
@@ -69,7 +69,11 @@ class NullJob:
         graph, info = self.job.graph, self.job.graph.info
         if self._groups == 1 or info["edges"] <= MOST_EDGES:  # so few take detours, which need them all
             return None
-        return self.model.kinds(graph.directed, len(info["edge_labels"] or ()), graph.node_colours())
+        found = self.model.kinds(graph.directed, len(info["edge_labels"] or ()), graph.node_colours())
+        if found and found[0].number > MOST_KINDS:
+            self.job.tell(too_many_kinds("switched"))
+            return None
+        return found
 
     @property
     def _groups(self) -> int:
@@ -94,7 +98,7 @@ class NullJob:
         if found:
             job.checkpoints.remember(name, found)
         else:
-            job.tell("This network is switched whole, and not by blocks: its edges are crowded, or of many kinds.")
+            job.tell(f"This network must be switched whole, and not by blocks: {self._chain.obstacle}.")
         return found
 
     def replicas(self) -> Replicas:

@@ -2,10 +2,12 @@
 
 import shutil
 from collections.abc import Callable
+from pathlib import Path
 
 from motifmill.errors import InputError
 from motifmill.memory import require_memory
 from motifmill.runtime.job import Job
+from motifmill.storage.folder import Folder
 
 _WORST_GUESS = 50  # long text ids can take this many times the bits of their numbers
 
@@ -31,11 +33,18 @@ def require_room(
     require_disk(job, need, what, mend)
 
 
-def require_disk(job: Job, need: float, what: str, mend: str) -> None:
-    if need > (free := _free_disk(job)):
+def require_disk(job: Job, need: float, what: str, mend: str, folder: Folder | None = None) -> None:
+    """In the job's own folder, unless another is given."""
+    if need > (free := _free_disk(job) if folder is None else _free_in(folder)):
         raise InputError(
             f"{what} would take about {need / 1e9:,.1f} GB of disk, and {free / 1e9:,.1f} GB are free. {mend}"
         )
+
+
+def _free_in(folder: Folder) -> float:
+    if not folder.local:
+        return float("inf")
+    return shutil.disk_usage(next(each for each in Path(folder.path()).parents if each.exists())).free
 
 
 def _free_disk(job: Job) -> float:

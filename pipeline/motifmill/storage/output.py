@@ -20,9 +20,10 @@ from motifmill.storage.checkpoints import FORMAT as PARTS_FORMAT
 from motifmill.storage.folder import Folder, as_json, checksum
 from motifmill.storage.locks import locked
 from motifmill.storage.manifest import FORMAT, NAME, Manifest, inside, read_manifest
+from motifmill.storage.spill import PASSING
 from motifmill.storage.tables import StoredFile, Tables, as_bytes, files_for
 
-WORK, BLOCKS = ".motifmill", "blocks"
+WORK = ".motifmill"
 _JOURNAL, _CLAIM, _STAGED, _PARTS, _GRAPH = (
     f"{WORK}/{name}" for name in ("journal.json", "job.json", "staged", "parts", "graph")
 )
@@ -35,7 +36,7 @@ class Output:
         self._files: dict[str, str] = {}
         self._parts = ""
         self._finish_publishing()
-        for leftover in (_STAGED, f"{_GRAPH}/{BLOCKS}"):
+        for leftover in (_STAGED, f"{_GRAPH}/{PASSING}"):
             folder.remove(leftover)
         self.previous = read_manifest(folder)
 
@@ -227,13 +228,14 @@ def open_output(place: str) -> Iterator[Output]:
         try:
             yield Output(folder, check)
         except BaseException as error:
-            stopped = not isinstance(error, InputError)  # the same command will go on from what was read
+            # A later command goes on from what was read, unless that is what is wrong.
+            stopped = not (isinstance(error, InputError) and str(folder / _GRAPH) in str(error))
             raise
         finally:
             with suppress(OSError, MotifmillError):
                 check()
-                if not (stopped or folder.has(_JOURNAL)):
-                    folder.remove(_GRAPH)
+                if not folder.has(_JOURNAL):
+                    folder.remove(f"{_GRAPH}/{PASSING}" if stopped else _GRAPH)
 
 
 def _opens(table: bytes) -> bool:

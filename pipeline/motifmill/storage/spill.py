@@ -13,6 +13,8 @@ from motifmill.errors import InputError
 from motifmill.kernels.jit import Array
 from motifmill.storage.folder import Folder
 
+PASSING = "passing"  # within a site's folder, for what no later run can use
+
 # Runs calls, under any title for the progress bar, and returns their results in order.
 Runner = Callable[[str | None, Iterable[Callable[[], Any]]], list[Any]]
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 from functools import partial
 from typing import IO
 
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from motifmill.errors import InputError
 from motifmill.options.reading import Reading
 from motifmill.readers.files import File
-from motifmill.readers.frames import batch_parts, from_batches
+from motifmill.readers.frames import batch_parts, from_batches, rows_like
 from motifmill.readers.matrices import from_typed
 from motifmill.readers.table import Part, Table
 
@@ -24,7 +25,7 @@ SHARE_ROWS = 1_000_000
 
 def parquet(file: File, reading: Reading) -> Table:
     table = _read(file, "Parquet", partial(_row_groups, None))
-    return from_typed(replace(table, shares=partial(_shares, file)), reading)
+    return from_typed(replace(table, shares=partial(_shares, file, table.sample)), reading)
 
 
 def _row_groups(groups: Sequence[int] | None, data: IO[bytes], names: Names, rows: int) -> Iterable[pa.RecordBatch]:
@@ -33,7 +34,7 @@ def _row_groups(groups: Sequence[int] | None, data: IO[bytes], names: Names, row
 
 
 def _shares(
-    file: File, places: Sequence[int], numerals: bool, several: bool
+    file: File, sample: pl.DataFrame, places: Sequence[int], numerals: bool, several: bool
 ) -> list[Callable[[], Iterable[Part]]] | None:
     if (version := file.version()) is None:
         return None
@@ -43,7 +44,7 @@ def _shares(
     before = itertools.accumulate((about.row_group(i).num_rows for i in range(about.num_row_groups)), initial=0)
     runs = itertools.groupby(zip(range(about.num_row_groups), before), lambda each: each[1] // SHARE_ROWS)
     reads = (partial(_batches, file, "Parquet", partial(_row_groups, [group for group, _ in run])) for _, run in runs)
-    parts = [partial(batch_parts, read, names, places, SHARE_ROWS) for read in reads]
+    parts = [partial(batch_parts, read, names, places, rows_like(sample, places, SHARE_ROWS)) for read in reads]
     return [partial(file.unchanged, version, each) for each in parts] if parts[1:] or several else None
 
 
