@@ -30,7 +30,7 @@ def lane_table(lanes: Array) -> Array:
     return table
 
 
-def _pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any, lanes: int = 0) -> Any:
+def pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any, lanes: int = 0) -> Any:
     address = builder.gep(context.make_array(kind)(context, builder, array).data, [index])
     return (
         builder.bitcast(address, ir.VectorType(context.get_data_type(kind.dtype), lanes).as_pointer())
@@ -50,7 +50,7 @@ def count_cells(
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         def at(i: int, index: Any, lanes: int = 0) -> Any:
-            return _pointer(context, builder, signature.args[i], args[i], index, lanes)
+            return pointer(context, builder, signature.args[i], args[i], index, lanes)
 
         def read(i: int, index: Any) -> Any:
             return builder.zext(builder.load(at(i, index)), _WORD)
@@ -77,7 +77,7 @@ def add_multiple(typing: Any, sums: Any, at: Any, values: Any, first: Any, facto
     """Adds STRIDE values from `first`, times a factor of their own type, to the int64 sums from `at`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        target, source = (_pointer(context, builder, signature.args[i], args[i], args[i + 1], STRIDE) for i in (0, 2))
+        target, source = (pointer(context, builder, signature.args[i], args[i], args[i + 1], STRIDE) for i in (0, 2))
         found, wide = builder.load(source, align=1), ir.VectorType(_WORD, STRIDE)
         factors = builder.insert_element(found.type(None), args[4], ir.IntType(32)(0))
         factors = builder.shuffle_vector(factors, factors, ir.VectorType(ir.IntType(32), STRIDE)(None))

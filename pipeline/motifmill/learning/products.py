@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 from scipy import sparse
 
 from motifmill.kernels.jit import Array, kernel, u64
-from motifmill.kernels.lanes import _pointer, aligned_zeros
+from motifmill.kernels.lanes import aligned_zeros, pointer
 
 WIDTH = 32  # columns at a time: two cache lines for each row
 
@@ -63,7 +63,7 @@ def _sum_rows(typing: Any, out: Any, block: Any, indices: Any, data: Any, first:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         def at(i: int, index: Any, lanes: int = 0) -> Any:
-            return _pointer(context, builder, signature.args[i], args[i], index, lanes)
+            return pointer(context, builder, signature.args[i], args[i], index, lanes)
 
         word, lane, floats = ir.IntType(64), ir.IntType(32), ir.VectorType(ir.FloatType(), WIDTH)
         total = cgutils.alloca_once_value(builder, floats(None))
