@@ -207,13 +207,32 @@ def test_directed_links_and_the_likeliest_overall():
     assert new.links["score"][0] > 0.5 > new.links["score"][1]
 
 
-def test_facts_that_repeat_the_links_do_not_flatter_the_evaluation():
+@pytest.mark.parametrize("form", ["interacts", "kind0", "record0"])
+def test_facts_that_repeat_the_links_do_not_flatter_the_evaluation(form):
     random = np.random.default_rng(0)
     edges = [(f"n{a}", f"n{b}") for a, b in itertools.combinations(range(80), 2) if random.random() < 0.15]
-    facts = [(f"n{i}", "colour", f"k{i % 7}") for i in range(80)] + [(a, "interacts", b) for a, b in edges]
+    more = edges + [(f"n{a}", f"n{b}") for a, b in random.integers(80, size=(250, 2))]
+    facts = [(f"n{i}", "colour", f"k{i % 7}") for i in range(80)] + {
+        "interacts": [(a, "interacts", b) for a, b in edges],
+        "kind0": [(pair[0], f"kind{i % 3}", pair[1]) for i, edge in enumerate(more) for pair in (edge, edge[::-1])],
+        "record0": [(node, "is in", f"record{i}") for i, edge in enumerate(edges) for node in edge],
+    }[form]
     result = mm.predict_links(edges, pairs=edges[:1], facts=facts, **QUIET)
     assert result.evaluation.filter(metric="auc")["value"].max() < 0.65
-    assert any("'interacts'" in remark for remark in result.info["remarks"])
+    assert any(repr(form) in remark for remark in result.info["remarks"])
+
+
+def test_a_new_node_of_a_two_mode_network_is_offered_the_other_side():
+    edges = [(f"d{a}", f"t{b}") for a, b in np.ndindex(30, 8) if a % 4 == b % 4 or (a + b) % 11 == 0]
+    facts = [(f"d{i}", "class", f"c{i % 4}") for i in range(31)]
+    targets = mm.predict_links(edges, facts=facts, node="d30", top=20, **QUIET).links["target"]
+    assert sorted(targets) == [f"t{b}" for b in range(8)] and set(targets[:2]) == {"t2", "t6"}
+
+
+def test_too_many_nodes_to_compare(monkeypatch):
+    monkeypatch.setattr("motifmill.runtime.knowledge._MOST_NODES", 10)
+    with pytest.raises(InputError, match="take 10 at most"):
+        mm.predict_links(planted(30)[0], top=3, texts={"d1": "a"}, **QUIET)
 
 
 def test_aliases_merge_names_everywhere_and_lookalikes_do_not(tmp_path):
@@ -230,6 +249,7 @@ def test_aliases_merge_names_everywhere_and_lookalikes_do_not(tmp_path):
     job = {"pairs": [("one", "d35"), pairs[1]], "facts": facts, "out": tmp_path, **QUIET}
     merged = mm.predict_links(edges, aliases=aliases, **job)
     assert merged.links["source"].to_list() == ["one", "d2"] and merged.links["score"].equals(clean.links["score"])
+    assert any("--aliases merged 1 node" in remark for remark in merged.info["remarks"])
     with pytest.raises(InputError, match="facts"):
         mm.predict_links(edges, aliases=aliases, **job | {"facts": facts[1:]})
 
@@ -267,7 +287,7 @@ def test_other_forms_of_facts_texts_and_aliases(tmp_path):
     for text in ('id,name,Description\naspirin,x,"Thins, a little"\n7,y,\n', "aspirin\tThins, a little\n"):
         (tmp_path / "texts.csv").write_text(text)
         assert read_texts(tmp_path / "texts.csv", NODES).rows() == [("aspirin", "Thins, a little")]
-    for text in ("alias,canonical\nASA,Bayer\n", "ASA,Bayer\n", "id,synonym,note\nBayer,ASA,old\n"):
+    for text in ("alias,canonical\nASA,Bayer\n", "ASA,Bayer\n7,NA\naspirin,NA\n", "id,synonym,note\nBayer,ASA,old\n"):
         (tmp_path / "aliases.csv").write_text(text)
         assert read_aliases(tmp_path / "aliases.csv", NODES).rows() == [("ASA", "Bayer")]
     assert read_aliases({"aspirin": ["ASA", "Bayer"]}, NODES).height == 2

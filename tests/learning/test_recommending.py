@@ -15,7 +15,7 @@ from motifmill.learning.models import Settings
 from motifmill.learning.products import compact, product, scaled
 from motifmill.learning.recommending import graph_filter, item_knn, lightgcn, neumf, neural, ngcf
 from motifmill.learning.recommending.holdout import Task, split
-from motifmill.learning.recommending.ranking import NONE, Factors, Ranking, here
+from motifmill.learning.recommending.ranking import NONE, Factors, Ranking
 from motifmill.learning.recommending.spectrum import leading
 from motifmill.learning.recommending.triples import Triples
 
@@ -113,7 +113,7 @@ def test_the_filter_is_its_formula():
 def test_item_knn_on_a_worked_example():
     # Items 0 and 1 have the cosine 2/√6, 0 and 2 have 1/√6, and 1 and 2 have none.
     owned = compact(np.array([[1, 1, 0], [1, 1, 0], [1, 0, 1], [0, 0, 1]]))
-    near = item_knn.nearest(owned, 2, here)
+    near = item_knn.nearest(owned, 2, Ranking.__call__)
     assert np.allclose(near.scores[0], np.array([2, 1]) / 6**0.5)
     for neighbours, expected in ((2, [[1, 2 / 3, 1 / 3], [1, 0, 0]]), (1, [[1, 1, 0], [1, 0, 0]])):
         assert np.allclose(item_knn.votes(owned, near, neighbours, 0, 1).scores(np.array([0, 3]), None).T, expected)
@@ -128,7 +128,7 @@ def test_settings_climb_only_where_validation_gains():
         return Factors(groups[:120], noise[120:] + np.float32(signal) * groups[120:])
 
     ladders = {"signal": (-9, 0, 2, 9), "idle": (0, 1, 2)}
-    assert Task(seen, validation, here, Settings()).climb(scorer, {"signal": 0, "idle": 1}, ladders) == {
+    assert Task(seen, validation, Ranking.__call__, Settings()).climb(scorer, {"signal": 0, "idle": 1}, ladders) == {
         "signal": 9,
         "idle": 1,
     }
@@ -194,6 +194,11 @@ def test_evaluation_finds_nothing_in_noise():
         assert abs(value - 10 / 92) < 3 * sd
 
 
+def test_a_long_list_is_judged_by_its_beginning():
+    result = mm.recommend([(user, item) for item in range(1100) for user in (item % 9, 9)], users=0, top=10**6)
+    assert result.recommendations.height == 1100 - 123 and "first 1,000 of" in result.info["protocol"]
+
+
 def test_workers_and_the_order_of_rows_change_nothing(monkeypatch):
     rows = table(tastes(300))
     alone = mm.recommend(rows, model="item-knn", workers=1).recommendations
@@ -206,6 +211,7 @@ def test_a_user_with_no_history_gets_the_popular_items(tmp_path):
     rows = [("ann", "tea"), ("bob", "tea"), ("cy", "tea"), ("bob", "jam"), ("cy", "jam"), ("cy", "egg")]
     expected = [("new", "tea", 1), ("new", "jam", 2), ("bob", "egg", 1)]
     assert offered(rows, users=["new", "cy", "bob", "new"], top=2) == expected
+    assert offered(rows, users={"new", "bob"}, top=2) == expected[2:] + expected[:2]
     for text in (
         "new\nbob\n",
         "User ID\r\nnew\r\n\r\nbob\r\n",

@@ -9,6 +9,7 @@ from motifmill.ingestion.facts import read_aliases
 from motifmill.ingestion.node_sets import NodeSets, numbered_sets, read_sets, require_known
 from motifmill.kernels.jit import Array
 from motifmill.learning.knowledge import protocol
+from motifmill.learning.knowledge.cases import Across, all_sides
 from motifmill.learning.knowledge.choice import INFORMED
 from motifmill.learning.knowledge.reasons import reasons
 from motifmill.learning.knowledge.similarities import Similarity, similarities_of
@@ -58,8 +59,9 @@ class _Predicting(LocatingJob):
         names = preferred_names(read_aliases(self.spec.aliases, nodes), nodes)
         if len(twins := nodes.filter(nodes.is_in(list(names)))):
             self.graph = merged(self.graph, names, self._site)
-            self.tell(
-                f"--aliases merged {counted(len(twins), 'node')} into others, as {twins[0]!r} into {names[twins[0]]!r}."
+            self.remark(
+                f"--aliases merged {counted(len(twins), 'node')} into others, as {twins[0]!r} into "
+                f"{names[twins[0]]!r}. If those only share an ambiguous name, remove its rows."
             )
         return names
 
@@ -89,6 +91,8 @@ def predict_links(network: Any, spec: PredictLinks) -> Tables:
                 links = job.spelt.named(job.spelt.numbers, _ENDS).with_columns(score=scores)
             else:
                 pairs, scores = likeliest(done.scorer, view, spec.top, asked.numbers[:, 0] if spec.node else None)
+                if job.informed:  # a new node's own side scores 0
+                    pairs, scores = pairs[scores > 0], scores[scores > 0]
                 links = asked.named(pairs, _ENDS).with_columns(score=scores)
             links = links.hstack(reasons(alike, view, pairs, asked.ids, settings)) if alike else links
         return job.publish({"links": links} | done.tables, protocol=done.protocol, two_mode=view.sides is not None)
@@ -112,7 +116,8 @@ def _with_facts(spec: PredictLinks, given: Informed, alike: list[Similarity], vi
     own = {"top": top} if spec.model == "auto" else of_tiresias
     model = INFORMED[spec.model].load().learners(given.knowledge, alike, settings, **own)
     done = protocol.judged(view, spec.model, model, baseline(view, spec.model), settings, top)
-    return done._replace(tables=done.tables | {"lookalikes": given.lookalikes})
+    scorer = done.scorer if view.sides is None else Across(done.scorer, all_sides(alike, view.sides))
+    return Judged(scorer, done.tables | {"lookalikes": given.lookalikes}, done.protocol)
 
 
 def _remarks(spec: PredictLinks, view: View, pairs: Array) -> list[str]:

@@ -9,7 +9,7 @@ import polars as pl
 from motifmill.errors import InputError
 from motifmill.readers.attributes import as_text_ids
 from motifmill.readers.columns import filled, listed
-from motifmill.readers.ids import PLACEHOLDERS, tidy
+from motifmill.readers.ids import DOUBTFUL, PLACEHOLDERS, tidy
 from motifmill.readers.names import are_made_up, is_familiar, is_index, key, words
 from motifmill.readers.opening import plain_tables
 from motifmill.readers.table import Table
@@ -87,7 +87,9 @@ def read_aliases(given: Any, nodes: pl.Series) -> pl.DataFrame:
         if cells.width != 2:
             raise InputError(f"--aliases: {table.origin} needs two columns, of names for one entity. {listed(table)}")
         frames.append(pl.DataFrame({"name": _ids(cells[:, 0], nodes), "other": _ids(cells[:, 1], nodes)}))
-    return pl.concat(frames).drop_nulls().unique()
+    # R writes NA for a missing alias, which would make one entity of all that have none.
+    missing = [word for word in DOUBTFUL if word not in nodes]
+    return pl.concat(frames).drop_nulls().filter(~pl.any_horizontal(pl.all().is_in(missing))).unique()
 
 
 def _tables(given: Any, option: str) -> Iterator[Table]:

@@ -1,6 +1,6 @@
 """Reads which users have which items. User 7 is not item 7, so in the graph each id follows a letter for its kind."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -96,6 +96,8 @@ def ids_of(graph: Graph, side: int) -> pl.Series:
 
 def read_users(given: Any, known: pl.Series, column: str | int) -> pl.Series:
     """Distinct ids, in their order: from a list, or from a table's only column or that of its users."""
+    if isinstance(given, Set | int):
+        given = [given] if isinstance(given, int) else sorted(given, key=str)
     if isinstance(given, list | tuple | range) or getattr(given, "ndim", 0) == 1 or isinstance(given, pl.Series):
         ids = exact(from_values(list(given)), "--users")
     else:

@@ -8,6 +8,7 @@ import numpy as np
 
 from motifmill.errors import InputError
 from motifmill.kernels.jit import Array
+from motifmill.learning.knowledge.similarities import OVERALL, Similarity, mean
 from motifmill.learning.links import shortlist
 from motifmill.learning.links.examples import FOLDS, Examples, hiding
 from motifmill.learning.links.protocol import Learner
@@ -50,6 +51,28 @@ class ByCase:
         pairs = np.column_stack([np.repeat(roots[whole], view.own), np.tile(np.arange(view.own), whole.sum())])
         pairs = pairs[view.possible(pairs) & ~view.linked(pairs)]
         return pairs if whole.all() else np.vstack([pairs, shortlist.from_nodes(view, top, roots[~whole])])
+
+
+@dataclass(frozen=True)
+class Across:
+    """In a two-mode network, a new node has no link within its side either."""
+
+    scorer: Scorer
+    sides: Array  # of all the nodes, or -1
+
+    def __call__(self, view: View, pairs: Array) -> Array:
+        source, target = self.sides[pairs.T]
+        return self.scorer(view, pairs) * ((source != target) | (source < 0))
+
+    def candidates(self, view: View, top: int, roots: Array | None) -> Array:
+        return self.scorer.candidates(view, top, roots) if hasattr(self.scorer, "candidates") else NO_PAIRS
+
+
+def all_sides(similarities: list[Similarity], sides: Array) -> Array:
+    """A node that the network lacks is on a side if it shares terms with that side alone. Otherwise it has -1."""
+    vectors, own = mean(OVERALL, similarities).vectors, len(sides)
+    first, second = (vectors[own:] @ vectors[np.flatnonzero(sides == side)].sum(0) > 0 for side in (0, 1))
+    return np.append(sides, np.where(first == second, -1, second))
 
 
 def node_folds(view: View, random: np.random.Generator) -> list[Array]:

@@ -13,6 +13,8 @@ from motifmill.learning.recommending.holdout import Task, split
 from motifmill.learning.recommending.ranking import Popular, Rank, Scorer
 from motifmill.notices import counted
 
+_DEEPEST = 1000  # ranks that are judged: their table is as large for one user asked about as for all
+
 
 class Judged(NamedTuple):
     scorer: Scorer
@@ -27,6 +29,7 @@ def judged(owned: sparse.csr_array, model: str, top: int, rank: Rank, settings: 
     if not len(test.users):
         table = evaluation(np.zeros(1), {}, [], settings)
         return Judged(scorer, chosen, table, "nothing, since no user has two items")
+    top = min(top, _DEEPEST)
     hits = {name: test.hits(each, seen, top, rank) for name, each in ((model, scorer), (BASELINE, Popular.of(seen)))}
     table = evaluation(test.wanted, hits, ["recall", "ndcg"], settings)
     hidden = f"{counted(test.items.nnz, 'hidden item')} of {counted(len(test.users), 'user')}"

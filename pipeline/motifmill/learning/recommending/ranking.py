@@ -100,10 +100,6 @@ def best_of(scores: Array, order: Array, top: int) -> Ranked:
 Rank = Callable[[Ranking, Array], Ranked]  # ranks for some users, here or on the workers
 
 
-def here(ranking: Ranking, users: Array) -> Ranked:
-    return ranking(users)
-
-
 def joined(parts: list[Ranked]) -> Ranked:
     return Ranked(*map(np.vstack, zip(*parts)))
 
