@@ -111,7 +111,7 @@ class BlockCensus(Supply):
 
     @cached_property
     def _site(self) -> Site:
-        site = self.job.block_site(not fits_whole(self.job, self.reduction.census, None))
+        site = self.job.block_site(self.job.remote or not fits_whole(self.job, self.reduction.census, None))
         if site.folder:
             need = _DISK_PER_EDGE * self.job.graph.info["edges"] * 2
             require_disk(self.job, need, "The blocks", "Choose an --out with more room.", site.folder)

@@ -88,7 +88,7 @@ class MemberJob(Job):
         from motifmill.runtime.dask_engine import DaskEngine
 
         assert self._parent is not None
-        return self._stack.enter_context(DaskEngine(self._parent.dask.client))
+        return self._stack.enter_context(DaskEngine(self._parent.dask.client, self.spec.memory_bytes))
 
     @property
     def threads(self) -> int:

@@ -20,6 +20,7 @@ from motifmill.graph.kinds import Kinds
 from motifmill.graph.reduction import ORIGINAL
 from motifmill.ingestion.distinct import distinct
 from motifmill.ingestion.hashes import hash_text
+from motifmill.kernels.jit import u64
 from motifmill.kernels.table import doubled, new_table
 from motifmill.learning.embeddings import walks
 from motifmill.learning.embeddings.recipe import Recipe
@@ -87,7 +88,7 @@ def _of_long_jobs(network: Any) -> None:
     trials = Trials(Matcher(Pattern.of(38, 3)), seed=0, most=1)
     trials.run(trials.prepare(network, ORIGINAL), 0)
     expected_subgraphs(network, 3)
-    kinds, groups = Kinds(True, 0), Groups(4, np.uint64(0))
+    kinds, groups = Kinds(True, 0), Groups(4, u64(0))
     blocks = arrange(Site(), groups, [partial(kinds.links, None, network.linked)], 1000)
     whole = InBlocks(ORIGINAL, network.nodes, None, kinds, groups, {}).taking(blocks, [range(4)])
     TriadsByBlocks(Census((Triads(3, True),)), 4).run(whole, Part(0, 1))

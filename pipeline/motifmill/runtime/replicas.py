@@ -83,7 +83,7 @@ class NullJob:
     def _chain(self) -> blocked.BlockChain:
         assert self.pools is not None
         job, (kinds, ends) = self.job, self.pools
-        site = job.block_site(not job.fits(lambda threads: _BYTES_IN_BLOCKS * job.graph.info["edges"]))
+        site = job.block_site(job.remote or not job.fits(lambda threads: _BYTES_IN_BLOCKS * job.graph.info["edges"]))
         pieces = (partial(kinds.links, ends, piece) for piece in job.pieces())
         return blocked.BlockChain(pieces, kinds, self._groups, self.spec.seed, site, task_edges(job))
 
