@@ -78,7 +78,7 @@ def test_ranges_of_bytes(name, large, tmp_path):
     small, read = build(path), large()
     graph = build(path, Site(Folder.at(tmp_path / "store")))
     assert_same(graph, small)
-    assert len(read) > 3 and len(graph.tables.chunks("nodes")) > 1 and len(graph.tables.chunks("edges")) == 6
+    assert len(read) > 3 and len(graph.tables.chunks("nodes")) > 1 and len(graph.tables.chunks("edges")) >= 6
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from motifmill.graph.plan import Pace
 from motifmill.nulls import blocked
 from motifmill.runtime import blocks, censuses, replicas
 from motifmill.storage.spill import Site
+from runtime import rig
 from runtime.rig import arcs, on_dask, same, saved_units
 from strategies import graphs
 
@@ -23,11 +24,8 @@ def cramped(monkeypatch):
     """A call that leaves no room for the whole graph, or for its blocks in memory."""
 
     def cramp():
-        on_dask(monkeypatch.setattr)
-        monkeypatch.setattr(blocks, "fits_whole", lambda *_: False)
+        rig.cramp(monkeypatch.setattr)
         monkeypatch.setattr(censuses, "fits_whole", lambda *_: False)
-        monkeypatch.setattr(blocks, "_FEWEST_EDGES", 400)
-        monkeypatch.setattr(replicas, "_BYTES_IN_BLOCKS", 10**12)
         monkeypatch.setattr(mm.Graph, "network", None)
 
     return cramp

@@ -31,6 +31,7 @@ class Numbered(NamedTuple):
     numbers: list[Spilled]  # per piece, the place of each of its ids among those
     plain: bool  # whether all are numbers from 0 up, in their usual spelling
     apart: bool  # whether none stands in both columns
+    bulk: int  # as many short ids would take their memory
     telling: list[str] | None  # those that decide how all are read, unless all are at hand
 
 
@@ -84,7 +85,14 @@ def number(work: Folder | None, passing: Folder | None, alone: bool, pieces: Seq
     nodes, apart = ids["node"], ids["columns"].to_numpy().max(initial=0) < SOURCE | TARGET
     plain = nodes.is_empty() or (nodes.dtype != pl.String and nodes.to_numpy().min() >= 0)
     told = None if alone else telling(nodes).to_list()
-    return Numbered(spill(work, [ids])[0], numbers, bool(plain), bool(apart), told)
+    return Numbered(
+        spill(work, [ids])[0],
+        numbers,
+        bool(plain),
+        bool(apart),
+        max(len(nodes), int(nodes.estimated_size()) // 12),
+        told,
+    )
 
 
 def telling_ids(numbered: Sequence[Numbered]) -> pl.Series:

@@ -65,7 +65,7 @@ def rank_nodes(
         )
         for g, (first, tables) in enumerate(zip(grouping.firsts, own))
     ]
-    ranges, cuts = -(-grouping.firsts[-1] // NODES_PER_PART), None
+    ranges, cuts = node_parts(numbered), None
     if len(groups) > 1 and ranges > 1:
         (cuts,) = stages.run("Ranking", [partial(nodes.find_cuts, work, style, ranges, groups[0])])
     ordered = stages.run("Ranking", [partial(nodes.sort_group, work, style, cuts, each) for each in groups])
@@ -89,6 +89,10 @@ def rank_nodes(
     digests: list[Callable[[], str]] = [partial(nodes.digest, [*zip(texts, n)], integers, labelled) for n in lengths]
     palette = sorted({label for each in written for label in each.labels}) if labelled else None
     return NodeTable(ranks, kept, palette, digests, [each.chunk for each in written], sides is not None, remarks)
+
+
+def node_parts(numbered: Sequence[ids.Numbered]) -> int:
+    return -(-sum(each.bulk for each in numbered) // NODES_PER_PART) or 1
 
 
 def too_many_nodes(count: int) -> InputError:
@@ -121,7 +125,7 @@ def _checked(stages: Stages, source: Source, numbered: Sequence[ids.Numbered], s
         return [f"The id {repair.missing[0]} is a node. If it stands for none, give --missing {repair.missing[0]}."]
     if style.plain and declared is None:
         return check_ids(ids.telling_ids(numbered), source.written)
-    stretches = min(len(numbered), -(-total // NODES_PER_PART) or 1)
+    stretches = min(len(numbered), node_parts(numbered))
     handles = ([each.ids for each in numbered[i::stretches]] for i in range(stretches))
     more = [pl.Series("node", [], pl.String), *([] if declared is None else [declared["node"].cast(pl.String)])]
     more += [ids.telling_ids(numbered)] if stretches > 1 else []  # so that each sees any few names among numbers

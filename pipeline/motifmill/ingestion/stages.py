@@ -17,7 +17,7 @@ from motifmill.errors import InputError
 from motifmill.graph.csr import MAX_NODES
 from motifmill.graph.graph import Graph
 from motifmill.ingestion import edges, ids, loops
-from motifmill.ingestion.ranking import rank_nodes, too_many_nodes
+from motifmill.ingestion.ranking import node_parts, rank_nodes, too_many_nodes
 from motifmill.ingestion.resuming import Stages
 from motifmill.memory import PROCESS_BYTES
 from motifmill.notices import counted
@@ -72,7 +72,9 @@ def _in_stages(
     if offsets[-1] > MAX_NODES:
         raise too_many_nodes(int(offsets[-1]))
     bulk = sum(piece.bulk * piece.edges.rows for piece in parsed)
-    grouping = edges.Grouping.of([each.ids.rows for each in numbered], 1 if small else -(-bulk // ROWS_PER_SHARD))
+    parts = node_parts(numbered)  # a group must be no larger than one of those
+    shards = max(-(-bulk // ROWS_PER_SHARD), -(-(parts**2) // 2))
+    grouping = edges.Grouping.of([each.ids.rows for each in numbered], 1 if small else shards)
     route = partial(edges.route, stages.work("blocks"), grouping, offsets)
     by_piece = zip(parsed, zip(*(each.numbers for each in numbered)))
     *buckets, looping = zip(*run("Sorting", [partial(route, piece.edges, numbers) for piece, numbers in by_piece]))
