@@ -254,6 +254,13 @@ def test_aliases_merge_names_everywhere_and_lookalikes_do_not(tmp_path):
         mm.predict_links(edges, aliases=aliases, **job | {"facts": facts[1:]})
 
 
+def test_a_first_row_of_aliases_is_no_header(tmp_path):
+    (tmp_path / "pairs.csv").write_text("aspirin,warfarin\nheparin,d5\n")
+    aliases = {"aspirin": "d1", "warfarin": "d2", "heparin": "d3"}
+    result = mm.predict_links(planted(30)[0], pairs=tmp_path / "pairs.csv", aliases=aliases, model="jaccard", **QUIET)
+    assert result.links["source"].to_list() == ["aspirin", "heparin"]
+
+
 def test_which_names_look_alike():
     nodes = pl.Series(["Warfarin", "DB01", "acetaminophen", "1.11", "quinine", "DB00005"])
     entities = pl.Series(["warfarin ", "DB1", "acetaminophin", "11.1", "quinine", "quinone", "DB00006"])

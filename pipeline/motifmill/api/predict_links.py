@@ -41,7 +41,7 @@ class _Predicting(LocatingJob):
             self.asked = self.spelt = numbered_sets(nodes.to_frame(), self.graph)
             content: dict[str, Any] = {"node": nodes.to_list()}
         else:
-            self.asked = self.spelt = read_sets(spec.pairs, "--pairs", _ENDS, self.graph)
+            self.asked = self.spelt = read_sets(spec.pairs, "--pairs", _ENDS, self.graph, list(names))
             content = {"pairs": self.spelt.digest}
             if names:
                 rows = self.spelt.named(self.spelt.numbers, _ENDS)

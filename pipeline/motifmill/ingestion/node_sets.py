@@ -42,11 +42,11 @@ class NodeSets(NamedTuple):
         return f"{option} names {lacking}. They are taken to have no edges."
 
 
-def read_sets(given: Any, option: str, names: Sequence[str], graph: Graph) -> NodeSets:
-    """The columns that have these `names`, or else the table's own in their order."""
+def read_sets(given: Any, option: str, names: Sequence[str], graph: Graph, aliases: Sequence[str] = ()) -> NodeSets:
+    """The columns that have these `names`, or else the table's own in their order. A row of `aliases` is no header."""
     if isinstance(given, list | tuple) and not given:
         raise InputError(f"{option} has no rows.")
-    known = graph.nodes["node"].cast(pl.String)
+    known = pl.concat([graph.nodes["node"].cast(pl.String), pl.Series(aliases, dtype=pl.String)])
     own = [str(graph.info["read"].get("columns", {}).get(name, name)) for name in names]
     tables = plain_tables(given, origin="the table")
     rows = pl.concat(_rows(table, option, [list(names), own], known) for table in tables)
