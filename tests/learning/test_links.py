@@ -31,7 +31,7 @@ def figure(result, metric="auc"):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"model": "jaccard"}, {"model": "seal", "epochs": 12}, {"model": "hone", "dimensions": 16}],
+    [{}, {"model": "jaccard"}, {"model": "seal", "epochs": 6, "hops": 1}, {"model": "hone", "dimensions": 16}],
     ids=lambda options: options.get("model", "auto"),
 )
 def test_missing_links_score_above_others(options):
@@ -55,7 +55,9 @@ def test_nothing_is_learnt_from_a_random_graph(options):
 
 
 def test_seal_learns_nothing_from_a_random_graph():
-    result = mm.predict_links(nx.gnm_random_graph(900, 3000, seed=1), pairs=[(0, 1)], model="seal", epochs=2, **ONE)
+    result = mm.predict_links(
+        nx.gnm_random_graph(900, 3000, seed=1), pairs=[(0, 1)], model="seal", epochs=2, hops=1, **ONE
+    )
     assert figure(result) == pytest.approx(0.5, abs=0.06)
 
 

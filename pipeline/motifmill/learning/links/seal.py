@@ -10,7 +10,7 @@ from motifmill.learning.models import Settings
 from motifmill.learning.neural.training import Schedule
 from motifmill.learning.splits import holdout
 
-_SCHEDULE = Schedule(epochs=50, patience=10, rate=1e-4)
+_SCHEDULE = Schedule(epochs=50, patience=6, rate=1e-3)
 _MOST_LINKS, _MOST_IN_A_HOP = 5000, 100
 _LABELS = 48  # nodes that are further share the last label
 
@@ -28,6 +28,8 @@ def fit(view: View, settings: Settings, hops: int | None = None) -> Scorer:
     pairs = np.vstack([edges, view.non_edges(len(edges), random)])
     truth = np.arange(len(pairs)) < len(edges)
     training, validation = ([Sets(view, pairs[rows], truth[rows])] for rows in holdout(truth, 0.1, random))
-    labelling = Labelling(hops or view.hops, _MOST_IN_A_HOP, False, double_radius, _LABELS)
+    filled = 2 * (view.degrees**2).sum() / view.degrees.sum() >= _MOST_IN_A_HOP  # by the first hop, around most edges
+    hops = hops or (1 if filled and view.sides is None else 2)
+    labelling = Labelling(hops, _MOST_IN_A_HOP, False, double_radius, _LABELS)
     classify = fit_subgraphs(training, validation, labelling, _SCHEDULE, settings)
     return lambda view, pairs: classify(Sets(view, pairs, np.empty(0, bool)))

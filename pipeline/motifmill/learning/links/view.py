@@ -109,11 +109,6 @@ class View:
         """Whether neighbourhoods grow so slowly that a model should look further."""
         return bool(self.degrees.sum() < 5 * self.own)
 
-    @property
-    def hops(self) -> int:
-        """How far an enclosing subgraph reaches, unless the user says."""
-        return 2 if self.sparse or self.sides is not None else 1
-
     @cached_property
     def matrix(self) -> csr_array:
         return adjacency(self.network.csr)

@@ -57,7 +57,8 @@ def fit(view: View, settings: Settings, motif: Motif, hops: int | None = None, e
         """DGCNN averages over neighbours, and a subgraph has only some of them, so it could not tell a degree."""
         return np.column_stack([(np.log1p(view.degrees[nodes]) - mean) / sd, vectors[nodes]]).astype(np.float32)
 
-    labelling = Labelling(hops or view.hops, _MOST_IN_A_HOP, True, partial(labels, colours), width, attributes)
+    hops = hops or (2 if view.sparse or view.sides is not None else 1)
+    labelling = Labelling(hops, _MOST_IN_A_HOP, True, partial(labels, colours), width, attributes)
     checked = taught[0]
     training = [with_other_negatives(motif, view, _apart(motif, each, checked.view), random) for each in taught[1:]]
     classify = fit_subgraphs(training, [shown(motif, *checked)], labelling, _SCHEDULE, settings)
