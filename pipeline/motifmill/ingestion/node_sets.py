@@ -39,7 +39,7 @@ class NodeSets(NamedTuple):
         if not self.strangers:
             return None
         lacking = f"{counted(self.strangers, 'node')} that the network lacks, such as {self.ids[-self.strangers]!r}"
-        return f"{option} names {lacking}. They are taken to have no edges."
+        return f"{option} names {lacking}. Such a node is taken to have no edges."
 
 
 def read_sets(given: Any, option: str, names: Sequence[str], graph: Graph, aliases: Sequence[str] = ()) -> NodeSets:

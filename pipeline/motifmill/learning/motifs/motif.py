@@ -52,13 +52,14 @@ class Motif:
         return view.links(sets[:, ends].reshape(-1, 2)).reshape(len(sets), len(ends)) & ways != 0
 
     def formed(self, view: View, sets: Array) -> Array:
-        return np.equal(self.present(view, sets), self.terms.needed).all(1)
+        return np.all(self.present(view, sets) == self.terms.needed, axis=1)
 
     def possible(self, view: View, sets: Array) -> Array:
         """Whether more edges could make each an occurrence."""
         ends, _, needed = self.terms
         linkable = view.possible(sets[:, ends[needed]].reshape(-1, 2)).reshape(len(sets), needed.sum()).all(1)
-        return linkable & np.diff(np.sort(sets)).all(1) & ~self.present(view, sets)[:, ~needed].any(1)
+        broken = self.present(view, sets)[:, ~needed].any(1)
+        return np.all([linkable, np.diff(np.sort(sets)).all(1), ~broken], axis=0)
 
     def undecided(self, view: View, sets: Array) -> tuple[Array, Array, Array]:
         """The pairs whose links would decide the terms that have no edge yet, with each one's set and term.
