@@ -94,6 +94,21 @@ def test_a_two_mode_network_gets_links_between_its_sides():
         mm.predict_links(edges, directed=False, top=1, model="jaccard", **ONE)
 
 
+def test_arcs_from_one_side_to_the_other_stay_so():
+    arcs = [(u, v) for u, v in nx.bipartite.random_graph(60, 100, 0.4, seed=0).edges]
+    result = mm.predict_links(arcs, directed=True, top=10_000, **ONE)
+    assert result.links.height == 6000 - len(arcs) and result.links["source"].max() < 60 <= result.links["target"].min()
+    assert figure(result) == pytest.approx(0.5, abs=0.07) and "Only 3," in result.info["remarks"][0]
+
+
+@pytest.mark.parametrize(("back", "possible"), [([], [1, 0, 0, 1, 0, 0, 1]), ([(20, 0)], [1, 1, 0, 1, 1, 1, 1])])
+def test_what_the_sides_of_a_directed_network_forbid(back, possible):
+    arcs = [(u, 20 + v) for u in range(9) for v in range(9) if (u + v) % 3]
+    pairs = [(1, 22), (22, 1), (1, 2), (99, 22), (22, 99), (99, 1), (1, 99)]
+    scores = mm.predict_links(arcs + back, directed=True, pairs=pairs, **ONE).links["score"]
+    assert (scores > 0).to_list() == possible
+
+
 def test_a_score_depends_on_no_other_pair():
     odd = [(0, 999), (998, 999), (5, 5), next(iter(VISIBLE.edges)), ASKED[0][::-1]]
     alone, among = (mm.predict_links(VISIBLE, pairs=pairs, **ONE) for pairs in (ASKED[:1], odd + ASKED))

@@ -170,6 +170,13 @@ def test_the_likeliest_sets(tmp_path):
     assert sum(RING.subgraph(nodes).size() == 3 for nodes in sets) > 15
 
 
+def test_an_edge_of_either_direction_may_join_a_target_to_a_source():
+    arcs = [(u, 20 + v) for u in range(9) for v in range(9) if (u + v) % 3]
+    options = {"directed": True, "candidates": [(1, 22, 2), (22, 1, 21)], "model": "mul", **ONE}
+    for query, possible in (("a -- b; b -- c", [True, True]), ("a -> b; c -> b", [True, False])):
+        assert (mm.predict_motifs(arcs, query=query, **options).predictions["score"] > 0).to_list() == possible
+
+
 def test_candidates_are_matched_to_the_query_by_name(tmp_path):
     (tmp_path / "sets.csv").write_text("note,C,B,A\nfirst,2,1,0\n")
     result = mm.predict_motifs(VISIBLE, query=TRIANGLE, candidates=tmp_path / "sets.csv", model="mul", **ONE)

@@ -93,6 +93,8 @@ def predict_links(network: Any, spec: PredictLinks) -> Tables:
                 pairs, scores = likeliest(done.scorer, view, spec.top, asked.numbers[:, 0] if spec.node else None)
                 if job.informed:  # a new node's own side scores 0
                     pairs, scores = pairs[scores > 0], scores[scores > 0]
+                if len(pairs) < (wanted := spec.top * max(len(asked.numbers), 1)):
+                    job.remark(f"Only {len(pairs):,} of the {counted(wanted, 'link')} asked for could be new.")
                 links = asked.named(pairs, _ENDS).with_columns(score=scores)
             links = links.hstack(reasons(alike, view, pairs, asked.ids, settings)) if alike else links
         return job.publish({"links": links} | done.tables, protocol=done.protocol, two_mode=view.sides is not None)
@@ -128,6 +130,6 @@ def _remarks(spec: PredictLinks, view: View, pairs: Array) -> list[str]:
         scoring = " Those score 1." * (spec.model not in HEURISTICS)
         remarks.append(f"The network already links {linked:,} of the {counted(len(pairs), 'pair')}.{scoring}")
     if spec.pairs is not None and (impossible := int((~view.possible(pairs)).sum())):
-        why = "to itself" if view.sides is None else "to itself or to its own side"
+        why = "to itself" + " or to its own side" * (view.sides is not None) + ", or run backwards" * view.one_way
         remarks.append(f"{impossible:,} of the {counted(len(pairs), 'pair')} would link a node {why}. Those score 0.")
     return remarks

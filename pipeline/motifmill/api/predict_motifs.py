@@ -111,7 +111,7 @@ def _remarks(job: _Predicting, motif: Motif, view: View) -> list[str]:
     if spec.candidates is not None:
         sets = job.asked.numbers
         if ruled_out := int((~motif.possible(view, sets)).sum()):
-            why = "a deal-breaker, or a node twice" + ", or a link within a side" * (view.sides is not None)
+            why = "a deal-breaker, or a node twice" + ", or a link that the sides forbid" * (view.sides is not None)
             remarks.append(f"{ruled_out:,} of the {counted(len(sets), 'candidate')} would have {why}. Those score 0.")
         if formed := int(motif.formed(view, sets).sum()):
             remarks.append(f"The motif is already formed by {formed:,} of the {counted(len(sets), 'candidate')}.")

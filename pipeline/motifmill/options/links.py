@@ -53,7 +53,7 @@ class PredictLinks(Facts, Training, OnGraph, Seeded):
         None, "Whether links only join two sides.  [default: told from the input]", off="--no-bipartite"
     )
     hops: int | None = option(
-        None, "For seal: how far its subgraphs reach.  [default: 1, or 2 if sparse or two-mode]", "H", least=1, most=3
+        None, "For seal: how far its subgraphs reach.  [default: 2, or 1 if dense]", "H", least=1, most=3
     )
     dimensions: int | None = option(
         None, "For an embedding: its width.  [default: 128, or 100 for tiresias]", "D", least=2, most=1024

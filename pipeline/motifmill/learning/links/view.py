@@ -73,6 +73,7 @@ class View:
     sides: Array | None  # of its own nodes, if it is two-mode
     run: Callable[[Reduction], pl.DataFrame]  # on the whole network
     hidden: Array = field(default_factory=NO_PAIRS.copy)
+    one_way: bool = False  # whether arcs only run from side 0 to side 1
 
     @classmethod
     def of(cls, network: Network, strangers: int = 0, sides: Array | None = None) -> "View":
@@ -127,7 +128,7 @@ class View:
         """How many more links there could be."""
         second = 0 if self.sides is None else int(self.sides.sum())
         pairs = self.own * (self.own - 1) // 2 if self.sides is None else second * (self.own - second)
-        return pairs * (1 + self.directed) - self.edge_count
+        return pairs * (1 + self.directed - self.one_way) - self.edge_count
 
     def links(self, pairs: Array) -> Array:
         """Each pair's link as its first node sees it, or 0."""
@@ -144,6 +145,8 @@ class View:
         if self.sides is not None:
             source, target = self.sides[pairs.clip(max=self.own - 1).T]
             possible &= (source != target) | (pairs.max(1) >= self.own)
+            if self.one_way:
+                possible &= ((source == 0) | (pairs[:, 0] >= self.own)) & ((target == 1) | (pairs[:, 1] >= self.own))
         return possible
 
     def keys(self, pairs: Array) -> Array:

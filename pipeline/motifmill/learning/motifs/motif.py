@@ -56,8 +56,10 @@ class Motif:
 
     def possible(self, view: View, sets: Array) -> Array:
         """Whether more edges could make each an occurrence."""
-        ends, _, needed = self.terms
-        linkable = view.possible(sets[:, ends[needed]].reshape(-1, 2)).reshape(len(sets), needed.sum()).all(1)
+        ends, ways, needed = self.terms
+        pairs = sets[:, ends[needed]].reshape(-1, 2)
+        forth, back = (view.possible(each).reshape(len(sets), needed.sum()) for each in (pairs, pairs[:, ::-1]))
+        linkable = (forth | (back & (ways[needed] == EITHER))).all(1)
         broken = self.present(view, sets)[:, ~needed].any(1)
         return np.all([linkable, np.diff(np.sort(sets)).all(1), ~broken], axis=0)
 
