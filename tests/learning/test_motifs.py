@@ -150,6 +150,14 @@ def test_a_heuristic_that_validates_better_is_taken(monkeypatch):
     assert "validated better" in result.info["remarks"][0] and figure(result) > 0.75
 
 
+def test_no_heuristic_that_gives_only_0_stands_in(monkeypatch):
+    monkeypatch.setattr(default, "auc", lambda truth, scores: float(0 <= scores.min() <= scores.max() <= 1))
+    graph = nx.bipartite.random_graph(20, 20, 0.3, seed=0)
+    sets = [(0, 20, 1, v) for v in range(21, 40)]
+    result = mm.predict_motifs(graph, query="a -- b; b -- c; c -- d; d -- a", candidates=sets, **ONE)
+    assert "over preferential-attachment" in result.info["remarks"][-1] and result.predictions["score"].min() > 0
+
+
 def test_a_motif_that_never_occurs_is_scored_by_its_links():
     clique, sets = "; ".join(map(" -- ".join, itertools.combinations("abcdef", 2))), [range(6), range(0, 120, 20)]
     result = mm.predict_motifs(VISIBLE, query=clique, candidates=list(map(tuple, sets)), **ONE)

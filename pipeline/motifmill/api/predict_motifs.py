@@ -7,7 +7,7 @@ from motifmill.errors import InputError
 from motifmill.extras import require
 from motifmill.ingestion.node_sets import numbered_sets, read_sets, require_known
 from motifmill.learning.links import choice as links
-from motifmill.learning.links.heuristics import Heuristic
+from motifmill.learning.links.heuristics import Heuristic, attachment
 from motifmill.learning.links.protocol import Learner, require_examples
 from motifmill.learning.links.view import View
 from motifmill.learning.models import Settings
@@ -119,6 +119,7 @@ def _remarks(job: _Predicting, motif: Motif, view: View) -> list[str]:
 
 
 def _stand_in(scorer: Combination) -> str:
-    if isinstance(scorer.links, Heuristic):
-        return f"The scores are those of {scorer.rule} over {scorer.links.name}, which validated better than learning."
+    if isinstance(scorer.links, Heuristic) or scorer.links is attachment:
+        name = getattr(scorer.links, "name", "preferential-attachment")
+        return f"The scores are those of {scorer.rule} over {name}, which validated better than learning."
     return "The query has too few occurrences to learn from, so a score is the product of its links' chances."

@@ -11,7 +11,7 @@ from motifmill.learning.links.boosted import Boosted
 from motifmill.learning.links.examples import FOLDS, Examples
 from motifmill.learning.links.features import Describe, describer
 from motifmill.learning.links.focused import Focused, focus
-from motifmill.learning.links.heuristics import NAMES, Heuristic
+from motifmill.learning.links.heuristics import NAMES, Heuristic, attachment
 from motifmill.learning.links.view import Scorer, View
 from motifmill.learning.metrics import auc
 from motifmill.learning.models import Settings
@@ -80,7 +80,9 @@ def set_describer(motif: Motif, describe: Describe) -> Describe:
 
 
 def _best_heuristic(motif: Motif, validation: list[Examples]) -> tuple[Scorer, float]:
-    rivals = [Combination(motif, rule, Heuristic(name)) for name in NAMES for rule in RULES]
+    """Common neighbours would give 0 to every set of a two-mode network."""
+    links: list[Scorer] = [Heuristic(name) for name in NAMES] if validation[0].view.sides is None else [attachment]
+    rivals = [Combination(motif, rule, each) for each in links for rule in RULES]
     truth = np.concatenate([each.truth for each in validation])
     scores = [auc(truth, np.concatenate([rival(each.view, each.pairs) for each in validation])) for rival in rivals]
     return rivals[np.argmax(scores)], max(scores)
