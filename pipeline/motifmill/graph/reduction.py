@@ -11,6 +11,7 @@ from motifmill.graph.graph import Graph
 from motifmill.graph.network import Network
 from motifmill.graph.plan import Pace, Plan
 from motifmill.kernels.jit import Array
+from motifmill.memory import require_memory
 
 ORIGINAL = -1  # the network itself, among the replicas' numbers
 
@@ -90,6 +91,17 @@ class Reduction(ABC):
             total = results[0] if len(results) == 1 else self.combine(results)
             tables.append(self.finish(total, lambda: prepared))  # noqa: B023
         return pl.concat(tables)
+
+
+def reduce_here(network: Network, reduction: Reduction) -> pl.DataFrame:
+    """A network's table, in this thread and with no job."""
+    need = reduction.memory(network.nodes, len(network.csr.link) // 2, 1)
+    require_memory(need, reduction.title, "Use a larger machine.")
+    prepared = reduction.prepare(network, ORIGINAL)
+    plan = reduction.plan(network, lambda: prepared, Pace(1))
+    reduction.admit(int(plan.facts.get("rows", 0)))
+    parts = (reduction.run(prepared, part) for part, _ in plan.parts)
+    return pl.concat(parts) if reduction.streamed else reduction.finish(reduction.combine(parts), lambda: prepared)
 
 
 def as_terms(array: Array) -> pl.DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from motifmill.errors import InputError
 from motifmill.graph.csr import Pairs
@@ -28,6 +29,10 @@ class OddCycle(InputError):
 
     def __str__(self) -> str:
         return "--bipartite needs a network with two sides, and this one has a cycle of odd length."
+
+    def named(self, ids: pl.Series) -> InputError:
+        u, v = ids.gather(list(self.nodes))
+        return InputError(f"{self} The edge between {u!r} and {v!r} lies on one. Leave --bipartite out.")
 
 
 def find_sides(network: Network, given: Array | None, origin: str | None, asked: bool | None) -> Sides:

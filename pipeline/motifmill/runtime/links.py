@@ -30,8 +30,7 @@ def view_of(job: Job, strangers: int, bipartite: bool | None) -> View:
     try:  # a null model keeps sources and sinks apart anyway, but here a directed network needs its sides too
         sides, reason = find_sides(Network(network.csr, False), graph.sides, graph.info.get("two_mode"), bipartite)
     except OddCycle as error:
-        u, v = graph.nodes["node"].gather(list(error.nodes))
-        raise InputError(f"{error} The edge between {u!r} and {v!r} lies on one. Leave --bipartite out.") from None
+        raise error.named(graph.nodes["node"]) from None
     onward = _sources_and_targets(network, graph.sides) if graph.directed and bipartite is not False else None
     mend = " --no-bipartite would allow any." * (not bipartite)
     if onward is not None:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from motifmill.census.reduction import Census
-from motifmill.errors import InputError
 from motifmill.graph.blocks import Blocks, Groups
 from motifmill.graph.kinds import MOST_KINDS, Kinds
 from motifmill.graph.reduction import ORIGINAL, Reduction
@@ -197,8 +196,7 @@ def _sides(job: Job, asked: bool | None) -> Sides:
     try:
         found = sides_of(graph.info["nodes"], graph.directed, [*graph.pieces()], graph.sides, origin, asked)
     except OddCycle as error:
-        u, v = graph.nodes["node"].gather(list(error.nodes))
-        raise InputError(f"{error} The edge between {u!r} and {v!r} lies on one. Leave --bipartite out.") from None
+        raise error.named(graph.nodes["node"]) from None
     if found.sides is not None:
         first, second = _sizes(found.sides)
         job.tell(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,16 +13,14 @@ from motifmill.analysis.matrices import symmetric
 from motifmill.analysis.triangles import Triangles
 from motifmill.graph.csr import OUT, Part
 from motifmill.graph.network import Network
-from motifmill.graph.plan import Pace
 from motifmill.graph.ranked import numbered
-from motifmill.graph.reduction import ORIGINAL, Reduction
+from motifmill.graph.reduction import Reduction, reduce_here
 from motifmill.graphlets import Orbits
 from motifmill.graphlets.reduction import OrbitTable
 from motifmill.kernels.jit import Array
 from motifmill.matching import Matcher
 from motifmill.matching.reductions import OnOccurrences, SharedPairs
 from motifmill.matching.search import Search
-from motifmill.memory import require_memory
 from motifmill.patterns.pattern import Pattern
 from motifmill.patterns.query import read_query
 from motifmill.storage.folder import checksum
@@ -43,7 +41,7 @@ class Structure:
         self, network: Network, reduce: Callable[[Reduction], pl.DataFrame] | None = None, nodes: int | None = None
     ) -> None:
         self.network, self.directed, self.nodes = network, network.directed, nodes or network.nodes
-        self._reduce = reduce or self._reduce_here
+        self._reduce = reduce or partial(reduce_here, network)
 
     @cached_property
     def adjacency(self) -> sparse.csr_array:
@@ -107,15 +105,6 @@ class Structure:
     def _log_counts(self, orbits: Orbits, rows: int) -> list[Array]:
         table = self._reduce(OrbitTable(orbits, rows, named=False))
         return [np.log1p(table[column].cast(pl.Float32).to_numpy()) for column in orbits.columns]
-
-    def _reduce_here(self, reduction: Reduction) -> pl.DataFrame:
-        need = reduction.memory(self.network.nodes, len(self.network.csr.link) // 2, 1)
-        require_memory(need, reduction.title, "Use a larger machine.")
-        prepared = reduction.prepare(self.network, ORIGINAL)
-        plan = reduction.plan(self.network, lambda: prepared, Pace(1))
-        reduction.admit(int(plan.facts.get("rows", 0)))
-        parts = (reduction.run(prepared, part) for part, _ in plan.parts)
-        return pl.concat(parts) if reduction.streamed else reduction.finish(reduction.combine(parts), lambda: prepared)
 
 
 @dataclass(frozen=True, eq=False)

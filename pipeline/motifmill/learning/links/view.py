@@ -14,8 +14,7 @@ from motifmill.graph import csr
 from motifmill.graph.csr import IN, MUTUAL, OUT
 from motifmill.graph.network import Network, pair_keys
 from motifmill.graph.order import degrees
-from motifmill.graph.plan import Pace
-from motifmill.graph.reduction import ORIGINAL, Reduction
+from motifmill.graph.reduction import Reduction, reduce_here
 from motifmill.kernels.jit import Array, i64, kernel
 from motifmill.storage.folder import checksum
 
@@ -78,7 +77,7 @@ class View:
     @classmethod
     def of(cls, network: Network, strangers: int = 0, sides: Array | None = None) -> "View":
         """One whose work is done in the calling thread."""
-        return cls(network, network.nodes + strangers, sides, partial(_run_here, network))
+        return cls(network, network.nodes + strangers, sides, partial(reduce_here, network))
 
     def without(self, edges: Array) -> "View":
         return replace(self, hidden=np.vstack([self.hidden, edges]))
@@ -187,11 +186,6 @@ def adjacency(graph: csr.Csr) -> csr_array:
     kind = np.int32 if len(graph.link) < 2**31 else np.int64
     arrays = np.ones(len(graph.link), np.float32), graph.neighbour.astype(kind), graph.start.astype(kind)
     return csr_array(arrays, (len(graph.split),) * 2)
-
-
-def _run_here(network: Network, reduction: Reduction) -> pl.DataFrame:
-    plan = reduction.plan(network, lambda: reduction.prepare(network, ORIGINAL), Pace(1))
-    return reduction.run_whole([(ORIGINAL, network)], plan)
 
 
 @kernel
