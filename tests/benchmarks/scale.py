@@ -83,8 +83,8 @@ def billion(scratch):
 def switching(scratch):
     """The difference between a long chain and a short one leaves out all but the switches."""
     loaded = mm.load(next(power_law(5_000_000)), directed=False, quiet=True)
-    for cores in (1, 1, 2):
-        job, times = {"size": 2, "replicas": 1, "workers": cores, "quiet": True}, []
+    for cores in (1, 2):
+        job, times = {"size": 2, "replicas": 1, "workers": cores, "quiet": True, "max_q": 1}, []
         for swaps in (10, 70):
             began, result = time.perf_counter(), mm.run(loaded, swaps_per_edge=swaps, **job)
             times.append((time.perf_counter() - began, result.info["null"]["events"]["attempts"]))

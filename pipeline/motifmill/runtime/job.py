@@ -39,6 +39,7 @@ _STARTING_DASK, _USING_DASK = 0.5, 0.05  # seconds
 _PLANNING = 1e-7  # seconds for each pair
 _THREAD_BYTES = 200_000_000  # for reading a piece of the input, or merging a shard
 _SURELY_FITS = 1 << 27  # bytes
+_PASSES = 10  # that work by blocks takes at least as long as
 _LIBRARIES = ("dask", "distributed", "numba", "numpy", "polars", "pyarrow")
 # They say nothing of the results, and an address may hold a secret.
 _UNRECORDED = ("out", "overwrite", "scheduler", "tls_ca_file", "tls_cert", "tls_key", "client", "quiet")
@@ -232,7 +233,7 @@ class Job:
     def block_site(self, on_disk: bool) -> Site:
         """Where blocks wait: in memory if they may, and if the workers are this process's own."""
         if not (on_disk or self.remote):
-            engine = self.engine(self.planning)
+            engine = self.engine(_PASSES * self.planning)
             return Site(None, lambda title, calls: engine.gather(title if self.watched else None, calls))
         self._stack.callback((site := self._passing_site()).clear)
         return site
