@@ -84,11 +84,11 @@ def switching(scratch):
     """The difference between a long chain and a short one leaves out all but the switches."""
     loaded = mm.load(next(power_law(5_000_000)), directed=False, quiet=True)
     for cores in (1, 2):
-        job, times = {"size": 2, "replicas": 1, "workers": cores, "quiet": True, "max_q": 1}, []
-        for swaps in (10, 70):
-            began, result = time.perf_counter(), mm.run(loaded, swaps_per_edge=swaps, **job)
+        job, times = {"replicas": 1, "workers": cores, "quiet": True}, []
+        for swaps in (1, 5, 45):  # the first loads the kernels
+            began, result = time.perf_counter(), mm.randomize(loaded, swaps_per_edge=swaps, **job)
             times.append((time.perf_counter() - began, result.info["null"]["events"]["attempts"]))
-        print(f"{cores} cores: {1e9 * (times[1][0] - times[0][0]) / (times[1][1] - times[0][1]):.1f} ns an attempt")
+        print(f"{cores} cores: {1e9 * (times[2][0] - times[1][0]) / (times[2][1] - times[1][1]):.1f} ns an attempt")
 
 
 def full(scratch):

@@ -158,10 +158,15 @@ class Switch(NullModel):
         if self.bands(layout := self.layout(network)) is not None:
             return {}
         crowding, sizes = probe(layout), np.diff(layout.pools.bounds)
+        slow = slow_pools(crowding, sizes)
         # Stuck edges wait several times as long as a probe can tell.
-        waits = crowding.slowness / sweeps_by_pool(slow_pools(crowding, sizes), len(sizes)) * (1 + 2 * crowding.crowded)
+        waits = crowding.slowness / sweeps_by_pool(slow, len(sizes)) * (1 + 2 * crowding.crowded)
         sweeps = self.swaps_per_edge or max(FEWEST_SWEEPS, MARGIN * waits[sizes >= FEWEST_EDGES].max(initial=0))
-        return {"crowded_pools": np.flatnonzero(crowding.crowded).tolist(), "swaps_per_edge": sweeps}
+        return {
+            "crowded_pools": np.flatnonzero(crowding.crowded).tolist(),
+            "slow_pools": slow,
+            "swaps_per_edge": sweeps,
+        }
 
     def replicas(self, network: Network, calibration: dict[str, Any], numbers: Sequence[int]) -> Iterator[Replica]:
         if "blocks" in calibration:
@@ -191,7 +196,7 @@ class Switch(NullModel):
     def seconds(self, pairs: int, calibration: dict[str, Any]) -> float:
         by_blocks = "blocks" in calibration if calibration else type(self) in (Switch, SwitchFree)
         large = 3e-8 if by_blocks else 6e-8
-        per_attempt = 5e-9 if pairs < 20 * MOST_MATRIX_NODES else 2.5e-8 if pairs < blocked.FEWEST_PAIRS else large
+        per_attempt = 5e-9 if pairs < 20 * MOST_MATRIX_NODES else 4e-8 if pairs < blocked.FEWEST_PAIRS else large
         per_attempt += 7e-8 if calibration.get("crowded_pools") else 0
         sweeps = calibration.get("swaps_per_edge", self.swaps_per_edge or _TYPICAL_SWEEPS)
         return 1e-4 + pairs * per_attempt * (sweeps + 4)

@@ -41,8 +41,8 @@ Draw = Callable[[int, Groups], tuple[Blocks, Site, Events]]
 
 
 def task_edges(job: Job) -> int:
-    """Enough tasks for all threads, and each within its share of the memory."""
-    edges = min(_MOST_EDGES, max(_FEWEST_EDGES, job.graph.info["edges"] // (4 * job.threads)))
+    """A task for each thread, as a round is short and Dask is slow to hand out more; but within the memory."""
+    edges = min(_MOST_EDGES, max(_FEWEST_EDGES, job.graph.info["edges"] // job.threads + 1))
     while edges > _FEWEST_EDGES and not job.fits(lambda threads: threads * edges * BYTES_PER_EDGE):  # noqa: B023
         edges = edges * 3 // 4
     return edges

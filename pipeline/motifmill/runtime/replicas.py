@@ -124,8 +124,8 @@ class NullJob:
             return Forecast(((given or _USUAL_ROUNDS) + _ROUNDS_TO_START) * each * job.threads, start + pilot)
         if self._guess <= _WORTH_TIMING:
             return job.call(partial(_timed, self.model))
-        each = self.model.seconds(job.graph.info["pairs"], job.call(partial(_outline, self.model)))
-        return Forecast(each, 0 if given else _PILOT / 3 * each)
+        found = job.call(partial(_outlined, self.model))
+        return found._replace(pilot=0) if given else found
 
     def run(self, reduction: Reduction, table: str, original: bool) -> Counted:
         """Runs a reduction on each replica, and on the network if `original`. An earlier run's `table` comes first."""
@@ -214,8 +214,20 @@ def _calibrate(model: NullModel, resident: Resident) -> dict[str, Any]:
     return model.calibrate(resident.network)
 
 
-def _outline(model: NullModel, resident: Resident) -> dict[str, Any]:
-    return model.outline(resident.network)
+def _outlined(model: NullModel, resident: Resident) -> Forecast:
+    """A chain's length is guessed, and its sweeps are timed."""
+    network, times = resident.network, []
+    outline = model.outline(network)
+    if not outline or model.kinds(network.directed, 0, None) is None:
+        each = model.seconds(resident.graph.info["pairs"], outline)
+        return Forecast(each, _PILOT / 3 * each)
+    for sweeps in (1, 1, 3):  # the first loads the kernels
+        began = time.thread_time()
+        next(model.replicas(network, outline | {"swaps_per_edge": sweeps}, [0]))
+        times.append(time.thread_time() - began)
+    sweep = max(times[2] - times[1], times[2] / 4) / 2
+    rest, sweeps = max(times[1] - sweep, 0), outline["swaps_per_edge"]
+    return Forecast(rest + sweeps * sweep, _PILOT * rest + 2 * sweeps * sweep)
 
 
 def _timed(model: NullModel, resident: Resident) -> Forecast:
